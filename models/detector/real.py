@@ -1,0 +1,49 @@
+"""Crops of labelled images, at the scales at which the detector sees them."""
+
+import random
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from models.labelled import read_labelled
+from models.synth.damage import degrade
+from models.synth.scenes import Scene, sort_out
+from vidtext.stages.pixels import Floats, Pixels
+
+
+class RealScenes:
+    def __init__(self, paths: list[Path]) -> None:
+        self._images: list[tuple[Pixels, Floats, np.ndarray]] = []
+        for image in (image for path in paths for image in read_labelled(path) if image.words):
+            boxes = np.array([word.box for word in image.words or []], np.float32)
+            centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
+            words = np.column_stack([centres, sizes, np.zeros(len(boxes), np.float32)])
+            unsure = np.array([not word.text.strip("#") for word in image.words or []])
+            self._images.append((image.pixels, words, unsure))
+
+    def __bool__(self) -> bool:
+        return bool(self._images)
+
+    def sample(self, width: int, height: int, rng: random.Random, smallest: float) -> Scene:
+        pixels, words, unsure = rng.choice(self._images)
+        focus = rng.choice(list(words))
+        scale = min(smallest * 7 ** rng.random() / max(focus[3], 1), 2.6)
+        scale = max(scale, 0.7 * min(width / pixels.shape[1], height / pixels.shape[0], 1.5))
+        if scale < 1:
+            pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        corner = focus[:2] * scale - [width * rng.uniform(0.1, 0.9), height * rng.uniform(0.1, 0.9)]
+        spare = np.array(pixels.shape[1::-1]) * max(scale, 1) - (width, height)
+        corner = corner.clip(np.minimum(spare, 0), np.maximum(spare, 0)).round()
+        zoom = max(scale, 1)
+        matrix = np.array(
+            [[zoom, 0, (zoom - 1) / 2 - corner[0]], [0, zoom, (zoom - 1) / 2 - corner[1]]]
+        )
+        crop = cv2.warpAffine(
+            pixels, matrix, (width, height), borderValue=(rng.choice([0, 128, 255]),) * 3
+        )
+        crop = np.ascontiguousarray(crop[..., rng.sample(range(3), 3)])
+        crop = degrade(255 - crop if rng.random() < 0.2 else crop, rng, 0.4)
+        moved = (words * [scale, scale, scale, scale, 1] - [*corner, 0, 0, 0]).astype(np.float32)
+        scene = sort_out(crop, moved[~unsure])
+        return Scene(crop, scene.words, np.concatenate([scene.ignored, moved[unsure]]))

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Unpacks the fonts and sentences that the synthetic text engine draws from into data/.
+# Needs Debian's apt-get (after `apt-get update`) and npm. Installs nothing.
+set -euo pipefail
+data="${VIDTEXT_DATA:-data}"
+mkdir -p "$data"/{downloads,fonts,text}
+cd "$data/downloads"
+
+debian_fonts="dejavu-core dejavu-extra liberation2 freefont-ttf urw-base35 crosextra-carlito
+crosextra-caladea noto-core wine paratype open-sans clear-sans cantarell tiresias roadgeek ocr-b
+oxygen tuffy go linuxlibertine texgyre sil-andika arkpandora dustin arabeyes kacst kacst-one
+farsiweb nafees hosny-thabit sil-harmattan sil-lateef sil-ezra lohit-deva deva-extra gargi nakula
+sahadeva samyak-deva sarai sil-annapurna aksharyogini2 wqy-microhei wqy-zenhei arphic-ukai
+ipaexfont-gothic nanum tlwg-garuda-ttf tlwg-loma-ttf tlwg-norasi-ttf"
+debian_text="fortunes fortunes-min fortunes-de fortunes-es fortunes-it fortunes-pl fortunes-cs
+fortunes-ru fortunes-br vlc-l10n libreoffice-l10n-ar libreoffice-l10n-fa libreoffice-l10n-he
+libreoffice-l10n-hi libreoffice-l10n-vi"
+
+# Whole TrueType families.
+google_fonts="abril-fatface albert-sans alegreya almarai amatic-sc amiri anton antonio archivo
+archivo-black arimo asap assistant atkinson-hyperlegible audiowide baloo-2 bangers barlow
+barlow-condensed be-vietnam-pro bebas-neue big-shoulders-display bitter bodoni-moda bubblegum-sans
+bungee cabin cairo carter-one caveat chakra-petch chewy cinzel comfortaa comic-neue courier-prime
+crimson-text dancing-script dm-sans dm-serif-display domine eb-garamond exo-2 figtree fira-sans
+frank-ruhl-libre fredoka fustat geologica gochi-hand heebo hind ibm-plex-mono ibm-plex-sans
+ibm-plex-sans-arabic ibm-plex-serif indie-flower inter jetbrains-mono josefin-sans jost jura kalam
+kanit karla lato league-gothic league-spartan lexend libre-baskerville libre-franklin lilita-one
+lobster lora luckiest-guy manrope marck-script marhey merriweather merriweather-sans montserrat
+mulish noto-kufi-arabic noto-naskh-arabic noto-sans-arabic noto-sans-devanagari nunito oleo-script
+onest open-sans open-sans-condensed orbitron oswald outfit overpass pacifico patrick-hand
+permanent-marker playfair-display poppins press-start-2p prompt pt-sans-narrow public-sans questrial
+quicksand rajdhani raleway readex-pro righteous roboto roboto-condensed roboto-mono roboto-slab rubik
+russo-one saira sarabun satisfy scheherazade-new silkscreen source-code-pro source-sans-3
+source-serif-4 special-elite tajawal teko tenor-sans titillium-web ubuntu unbounded varela-round
+vazirmatn vt323 work-sans zilla-slab"
+# Families split into one file per script.
+fontsource="abel acme alexandria alfa-slab-one alumni-sans archivo-narrow arsenal arvo balsamiq-sans
+baloo-bhaijaan-2 biryani black-ops-one bowlby-one-sc bree-serif changa changa-one comic-relief
+courgette days-one didact-gothic dosis el-messiri encode-sans-condensed fira-sans-extra-condensed
+fjalla-one gelasio golos-text graduate halant jockey-one karma kaushan-script khand lalezar lemonada
+londrina-solid martel michroma mukta neucha norwester noto-nastaliq-urdu old-standard-tt passion-one
+patua-one paytone-one philosopher play poiret-one quantico reem-kufi rokkitt saira-extra-condensed
+sigmar-one signika sofia-sans staatliches suez-one syncopate tiktok-sans titan-one ubuntu-condensed
+yantramanav yellowtail zain"
+
+apt-get download $(printf 'fonts-%s ' $debian_fonts) culmus $debian_text
+npm pack --silent $(printf '@expo-google-fonts/%s ' $google_fonts) \
+  $(printf '@fontsource/%s ' $fontsource) >/dev/null
+
+for package in fonts-*.deb culmus_*.deb; do dpkg -x "$package" "../fonts/${package%%_*}"; done
+for package in $debian_text; do dpkg -x "$package"_*.deb ../text; done
+for package in *.tgz; do
+  mkdir -p "../fonts/${package%.tgz}"
+  tar -xzf "$package" -C "../fonts/${package%.tgz}" --exclude '*.woff2' --exclude '*.png'
+done

@@ -1,0 +1,237 @@
+"""What the synthetic rows say: sentences, word lists, numbers, addresses and random letters."""
+
+import gettext
+import json
+import random
+import re
+import string
+from collections import defaultdict
+from itertools import accumulate
+from pathlib import Path
+
+import wordfreq
+
+from vidtext.text import alphabet
+
+# Language: (share of rows, the script that its font must cover).
+LANGUAGES = {
+    "en": (36, "latin"),
+    **dict.fromkeys(["es", "de", "fr"], (2.2, "latin")),
+    **dict.fromkeys(["pt", "it", "nl", "sv", "da", "fi", "is", "ca"], (0.35, "latin")),
+    **dict.fromkeys(["pl", "cs", "tr", "ro"], (0.7, "latin-extended")),
+    **dict.fromkeys(["hu", "lt", "lv", "sk", "sh"], (0.3, "latin-extended")),
+    "vi": (7, "vietnamese"),
+    "ru": (8, "cyrillic"),
+    "uk": (1, "cyrillic"),
+    **dict.fromkeys(["bg", "mk", "sr"], (0.3, "cyrillic")),
+    "ar": (10.5, "arabic"),
+    "fa": (1.5, "persian"),
+    "ur": (1.2, "urdu"),
+    "he": (6, "hebrew"),
+    "hi": (15, "devanagari"),
+    "zh": (1.2, "chinese"),
+    "ja": (0.6, "japanese"),
+    "ko": (0.5, "korean"),
+    "th": (0.5, "thai"),
+    "el": (0.6, "greek"),
+    "bn": (0.3, "bengali"),
+    "ta": (0.15, "tamil"),
+    "ka": (0.1, "georgian"),
+    "hy": (0.1, "armenian"),
+}
+RIGHT_TO_LEFT = {"ar", "fa", "ur", "he"}
+UNREADABLE = {"zh", "ja", "ko", "th", "el", "bn", "ta", "ka", "hy"}
+_FORTUNES = {"en": ".", "de": "de", "es": "es", "it": "it", "pl": "pl", "cs": "cs", "ru": "ru"}
+_ENGLISH_FORTUNES = (
+    "people wisdom work literature science food humorists politics law cookie".split()
+)
+_LETTERS_WITHOUT_LISTS = {
+    "th": "กขคงจชซดตถทนบปผพฟมยรลวสหอะาเแโใไ",
+    "ka": "აბგდევზთიკლმნოპრსტუფქღყშჩცხ",
+    "hy": "աբգդեզէըթժիլխծկձղճմյնշչպջվտրփք",
+    "sr": "абвгдђежзијклљмнњопрстћуфхцчџшаеио",
+}
+_NATIVE_DIGITS = {"ar": "٠١٢٣٤٥٦٧٨٩", "fa": "۰۱۲۳۴۵۶۷۸۹", "ur": "۰۱۲۳۴۵۶۷۸۹", "hi": "०१२३४५६७८९"}
+_NUMBER_SHAPES = (
+    "# # ## ## ### #### 19## 20## 20## #.# #.## ##.## #,### ##,000 #.###,## ##% #% ##.#% #:## ##:## "
+    "##:##:## ##/##/20## 20##-##-## ##.##.#### $## $#.## €## ##€ £##.## ¥### ₹### ##₽ ₪## ₺## ##₫ "
+    "##° ##°C #-# #/# #x ##th #st #nd ##s ##km ##kg #GB ###p #K (###) +# +## ###-#### ###-###-#### "
+    "0### 1-800-### №# #×# §## ##₴ ##¢ 100 10 000 #. #) [#] ##+ -## #am #:##PM A# B## #D ##-##"
+).split()
+_DOMAINS = "com com com org net io tv co.uk de fr ru in info edu gov me ly".split()
+_LONE_SIGNS = "- - - — — & & | / • + = * © ® ♪ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
+_ENDINGS = [*",,,,,,......??!!:;", "...", "...", "?!", "!!", "'s", "-", "*", "®"]
+_PAIRS = ["()", "()", '""', '""', "''", "[]", "«»", "“”", "„“", "<>", "{}", "¿?", "¡!"]
+
+
+class Corpus:
+    def __init__(self, text_folder: Path) -> None:
+        self._sentences = _load_sentences(text_folder)
+        self._lists: dict[str, tuple[list[str], list[float], list[list[str]]]] = {}
+
+    def row(self, language: str, length: int, rng: random.Random) -> list[str]:
+        """Return the words, in logical order, of a row of about `length` characters."""
+        sentences = self._sentences.get(language)
+        share = 0.15 if language in ("ar", "he", "hi", "vi") else 0.3
+        if sentences and length > 5 and rng.random() < share:
+            source = rng.choice(sentences).split()
+            source = source[rng.randrange(len(source)) if rng.random() < 0.5 else 0 :]
+        else:
+            source = []
+        words: list[str] = []
+        while (used := sum(len(word) + 1 for word in words)) < length:
+            word = source.pop(0) if source else self._token(language, rng)
+            if len(word) <= length - used + (5 if words or length < 8 else 16):
+                words.append(word)
+            elif words:
+                break
+        if language in ("zh", "ja", "th"):
+            return ["".join(words[:3])[:9], *filter(None, ["".join(words[3:6])[:9]])]
+        return _recase(words, language, rng)
+
+    def word(self, language: str, rng: random.Random) -> str:
+        if letters := _LETTERS_WITHOUT_LISTS.get(language):
+            return "".join(rng.choices(letters, k=rng.randint(2, 8)))
+        words, weights, by_letter = self._word_list(language)
+        if rng.random() < 0.15:
+            return rng.choice(rng.choice(by_letter))
+        return rng.choices(words, cum_weights=weights)[0]
+
+    def _word_list(self, language: str) -> tuple[list[str], list[float], list[list[str]]]:
+        """Return words, their flattened frequencies, and the words that hold each letter."""
+        if language not in self._lists:
+            frequencies = wordfreq.get_frequency_dict(language, "small")
+            words = [w for w in frequencies if len(w) < 18 and _is_native(w, language)]
+            by_letter = defaultdict(list)
+            for word in words:
+                for letter in sorted(set(word)):
+                    by_letter[letter].append(word)
+            weights = list(accumulate(frequencies[word] ** 0.65 for word in words))
+            self._lists[language] = words, weights, [w for w in by_letter.values() if len(w) > 7]
+        return self._lists[language]
+
+    def _token(self, language: str, rng: random.Random) -> str:
+        if language in UNREADABLE:
+            return self.word(language, rng)
+        roll, english = rng.random(), language == "en"
+        if roll < (0.10 if english else 0.05):
+            token = _number(language, rng)
+        elif roll < (0.15 if english else 0.055):
+            token = self._address(rng)
+        elif roll < (0.20 if english else 0.07):
+            token = _code(rng)
+        elif roll < (0.22 if english else 0.085):
+            return rng.choice(_LONE_SIGNS)
+        elif roll < 0.105:
+            token = self.word("en", rng).capitalize()
+        else:
+            token = _respell(self.word(language, rng), language, rng)
+            if rng.random() < 0.025:
+                token += rng.choice("--/'") + self.word(language, rng)
+        return _punctuate(token, language, rng)
+
+    def _address(self, rng: random.Random) -> str:
+        def name() -> str:
+            word = self.word("en", rng)
+            tail = rng.choice(["", "", "", str(rng.randrange(100)), rng.choice("._-") + word[:3]])
+            return (word.capitalize() if rng.random() < 0.2 else word) + tail
+
+        host = f"{name()}.{rng.choice(_DOMAINS)}"
+        forms = [host, f"www.{host}", f"{host}/{name()}", f"{name()}@{host}", f"@{name()}"]
+        forms += [f"@{name()}_{name()}", f"#{name()}", f"http{rng.choice(['', 's'])}://{host}"]
+        return rng.choice([*forms, f"{host}/{_code(rng)}", f"{name()}?{_code(rng)}={name()}"])
+
+
+def _is_native(word: str, language: str) -> bool:
+    if any(char.isdigit() for char in word) or not word[0].isalpha():
+        return False
+    latin = LANGUAGES[language][1] in ("latin", "latin-extended", "vietnamese")
+    if latin != (word[0] < "\u0250" or "\u1e00" <= word[0] < "\u1f00"):
+        return False
+    return language in UNREADABLE or alphabet.UNKNOWN not in alphabet.spell(word)
+
+
+def _respell(word: str, language: str, rng: random.Random) -> str:
+    """Restore what wordfreq folds away, and sometimes shuffle, so that shapes count most."""
+    if language == "de" and rng.random() < 0.5:
+        word = word.replace("ss", "ß")
+    if language == "ar" and rng.random() < (0.25 if word.endswith("ا") else 0.02):
+        word = (
+            word + "\u064b"
+            if word.endswith("ا")
+            else word[:2] + rng.choice("\u064f\u0651") + word[2:]
+        )
+    if language != "hi" and word.isalpha() and rng.random() < 0.04:
+        word = "".join(rng.sample(word, len(word)))
+    if word in ("i", "i'm", "i'll", "i've", "i'd") or rng.random() < 0.12:
+        word = word.capitalize()
+    return word.replace("'", "’") if rng.random() < 0.4 else word
+
+
+def _number(language: str, rng: random.Random) -> str:
+    shape, digits = rng.choice(_NUMBER_SHAPES), string.digits
+    if language in _NATIVE_DIGITS and rng.random() < 0.35:
+        shape = rng.choice(["#", "##", "###", "####", "#:##", "##%" if language == "hi" else "##٪"])
+        digits = _NATIVE_DIGITS[language]
+    return re.sub("#", lambda _: rng.choice(digits), shape)
+
+
+def _code(rng: random.Random) -> str:
+    capitals = string.ascii_uppercase
+    pool = rng.choice([capitals, capitals, capitals + string.digits * 2, string.ascii_letters])
+    return "".join(rng.choices(pool, k=rng.randint(1, 6)))
+
+
+def _punctuate(token: str, language: str, rng: random.Random) -> str:
+    roll = rng.random()
+    if roll < 0.03:
+        opening, closing = rng.choice(_PAIRS[-2:] if language == "es" else _PAIRS[:-2])
+        return rng.choice([opening + token + closing, opening + token, token + closing])
+    if language == "es" and roll < 0.1:
+        return rng.choice("¿¡") + token
+    if roll < 0.2:
+        ending = rng.choice(_ENDINGS if language == "en" else _ENDINGS[:-4])
+        if language in ("ar", "fa", "ur"):
+            ending = ending.translate(str.maketrans(",?;", "،؟؛"))
+        return token + ("।" if language == "hi" and ending == "." else ending)
+    return token
+
+
+def _recase(words: list[str], language: str, rng: random.Random) -> list[str]:
+    roll = rng.random()
+    if roll < (0.16 if language == "vi" else 0.28):
+        return [(word.replace("i", "İ") if language == "tr" else word).upper() for word in words]
+    count = len(words) if roll < 0.38 else int(roll < 0.62)
+    return [word[0].upper() + word[1:] for word in words[:count]] + words[count:]
+
+
+def _load_sentences(folder: Path) -> dict[str, list[str]]:
+    cache = folder / "sentences.json"
+    if not cache.exists():
+        found = {lang: _sentences(folder, lang) for lang in LANGUAGES if lang not in UNREADABLE}
+        folder.mkdir(parents=True, exist_ok=True)
+        cache.write_text(json.dumps(found), "utf-8")
+    sentences: dict[str, list[str]] = json.loads(cache.read_text("utf-8"))
+    return sentences
+
+
+def _sentences(folder: Path, language: str) -> list[str]:
+    lines: list[str] = []
+    if language in _FORTUNES:
+        for path in sorted((folder / "usr/share/games/fortunes" / _FORTUNES[language]).glob("*")):
+            wanted = language != "en" or path.name in _ENGLISH_FORTUNES
+            if wanted and path.is_file() and not path.is_symlink() and path.suffix != ".dat":
+                lines += path.read_text("utf-8", "replace").splitlines()
+    for path in folder.glob(f"**/{language}/LC_MESSAGES/*.mo"):
+        with path.open("rb") as file:
+            lines += map(str, vars(gettext.GNUTranslations(file))["_catalog"].values())
+    unique = sorted({" ".join(re.sub("[~_&\u200c-\u200f]", "", line).split()) for line in lines})
+    return [
+        line
+        for line in random.Random(0).sample(unique, min(len(unique), 15_000))
+        if line.count(" ") >= 2
+        and not re.search(r"[%$<{\\]|--", line)
+        and _is_native(line.split()[0], language)
+        and line.isprintable()
+        and alphabet.UNKNOWN not in alphabet.spell(line)
+    ]

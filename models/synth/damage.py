@@ -1,0 +1,54 @@
+"""What cameras, scalers and codecs do to a picture."""
+
+import random
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+
+from vidtext.stages.pixels import Pixels
+
+_NOISE = np.random.default_rng(0).normal(0, 1, 1 << 21).astype(np.float32)
+
+
+def degrade(picture: Pixels, rng: random.Random, blur: float = 1) -> Pixels:
+    """Apply some of blur, noise, sharpening and compression. `blur` scales the blur's reach."""
+    if rng.random() < 0.25:
+        picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 0.3 + 0.6 * blur))
+    elif rng.random() < 0.05:
+        picture = cv2.blur(picture, (1 + round(rng.uniform(0.5, 2) * blur), 1))
+    if rng.random() < 0.08:
+        picture = cv2.addWeighted(picture, 1.8, cv2.GaussianBlur(picture, (0, 0), 1.2), -0.8, 0)
+    if rng.random() < 0.2:
+        start = rng.randrange(_NOISE.size - picture.size)
+        noise = _NOISE[start : start + picture.size].reshape(picture.shape)
+        picture = cv2.addWeighted(picture, 1, noise, rng.uniform(1, 8), 0, dtype=cv2.CV_8U)
+    roll = rng.random()
+    if roll < 0.05:
+        return through_h264([picture], rng.randint(26, 38))[0]
+    if roll < 0.6:
+        _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(22, 92)])
+        return cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
+    return picture
+
+
+def through_h264(frames: list[Pixels], quantizer: int) -> list[Pixels]:
+    """Encode and decode grey or RGB frames of one size."""
+    height, width = frames[0].shape[:2]
+    layout = "gray" if frames[0].ndim == 2 else "rgb24"
+    encoder = av.CodecContext.create("libx264", "w")
+    encoder.width, encoder.height = width + width % 2, height + height % 2
+    encoder.pix_fmt, encoder.time_base, encoder.thread_count = "yuv420p", Fraction(1, 25), 1
+    encoder.options = {"preset": "superfast", "tune": "zerolatency", "qp": str(quantizer)}
+    decoder = av.CodecContext.create("h264", "r")
+    decoder.thread_count = 1
+    packets = []
+    for frame in frames:
+        even = cv2.copyMakeBorder(frame, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+        source = av.VideoFrame.from_ndarray(even, layout)
+        packets += encoder.encode(source.reformat(format="yuv420p", threads=1))
+    decoded = [
+        f for packet in [*packets, *encoder.encode(None), None] for f in decoder.decode(packet)
+    ]
+    return [f.to_ndarray(format=layout, threads=1)[:height, :width].copy() for f in decoded]

@@ -1,0 +1,216 @@
+"""Whole pictures with paragraphs of text on them, for the detector, the gate and the selector."""
+
+import math
+import random
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from models.synth.backgrounds import Backgrounds
+from models.synth.corpus import UNREADABLE
+from models.synth.damage import degrade
+from models.synth.fonts import open_font
+from models.synth.paint import Style, paint, random_style
+from models.synth.typeset import Row, Typesetter
+from vidtext.stages.pixels import Floats, Pixels
+
+_POOL_SIZE = 1500
+_ICONS = "★☎✈✔☺☀☁☂♠♥♦♣●■▲►◆✂✉✿❄➜⚙⚠⚽☕☆○□◇♛♞☯⌂⚓"
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, ready to paint."""
+
+    mask: Pixels
+    panel: Pixels
+    words: Floats  # Centre x and y, length, height and angle (clockwise radians) of each word.
+    em: float
+
+
+@dataclass(frozen=True)
+class Scene:
+    pixels: Pixels
+    words: Floats
+    ignored: Floats  # Words that are cut by the edge, or too small: neither text nor background.
+
+
+class SceneMaker:
+    def __init__(self, typesetter: Typesetter, backgrounds: Backgrounds, reuse: float) -> None:
+        """Typesetting costs most, so a share `reuse` of paragraphs is taken from earlier ones."""
+        self._typesetter, self.backgrounds, self._reuse = typesetter, backgrounds, reuse
+        self._paragraphs: list[list[Row]] = []
+
+    def scene(
+        self, width: int, height: int, rng: random.Random, blocks: int, smallest: float
+    ) -> Scene:
+        picture = self.backgrounds.sample(width, height, rng, 0.72)
+        if rng.random() < 0.15:
+            self._add_icons(picture, rng)
+        taken = np.zeros((height, width), bool)
+        words = [np.zeros((0, 5), np.float32)]
+        for _ in range(blocks):
+            size = rng.choice(
+                [rng.uniform(smallest, 20), rng.uniform(12, 34), smallest * 12 ** rng.random()]
+            )
+            block = self.block(size, width, rng)
+            if spot := find_room(block, taken, rng):
+                stamp(picture, block, spot, random_style(region(picture, block, spot), rng))
+                words.append(block.words + np.array([*spot, 0, 0, 0], np.float32))
+        return sort_out(degrade(picture, rng, 0.6), np.concatenate(words))
+
+    def block(self, size: float, room: float, rng: random.Random, turned: float = 0.17) -> Block:
+        """Return a paragraph at `size` pixels per em, cut to about `room` pixels of width."""
+        stretch = rng.uniform(0.72, 1.2) if rng.random() < 0.3 else 1
+        rows = [
+            row.scaled(stretch * size / row.size, size / row.size) for row in self._paragraph(rng)
+        ]
+        limit = room * rng.uniform(0.3, 1.05)
+        block = _stack([_cut(row, limit) for row in rows[: max(1, int(110 / size))]], rng)
+        if rng.random() >= turned:
+            return block
+        angle = rng.choice(
+            [rng.gauss(0, 9), rng.uniform(-90, 90), rng.uniform(-90, 90), rng.choice([-90, 90])]
+        )
+        return _turn(block, math.radians(angle), rng)
+
+    def _paragraph(self, rng: random.Random) -> list[Row]:
+        if len(self._paragraphs) > 20 and rng.random() < self._reuse:
+            return rng.choice(self._paragraphs)
+        setting = self._typesetter.setting(rng)
+        if rng.random() < 0.3:
+            setting = self._typesetter.setting(rng, "en")
+        elif rng.random() < 0.04 and self._typesetter.fonts.has("chinese"):
+            setting = self._typesetter.setting(rng, "zh")
+        longest = 40 if setting.language not in UNREADABLE else 16
+        rows = [
+            self._typesetter.row(
+                setting, rng.choice([rng.randint(1, 8), rng.randint(8, longest), 16]), rng
+            )
+            for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5]))
+        ]
+        self._paragraphs = [*self._paragraphs[-_POOL_SIZE:], rows]
+        return rows
+
+    def _add_icons(self, picture: Pixels, rng: random.Random) -> None:
+        if not self._typesetter.fonts.has("symbols"):
+            return
+        face = self._typesetter.fonts.pick("symbols", rng)
+        for icon in filter(face.covers, rng.sample(_ICONS, 3)):
+            size = rng.choice([12, 18, 28, 44])
+            core = open_font(face.path, size).getmask(icon)
+            mask = np.pad(np.frombuffer(bytes(core), np.uint8).reshape(core.size[::-1]), 4)
+            block = Block(mask, mask, np.zeros((0, 5), np.float32), size)
+            spot = rng.randrange(picture.shape[1] - 8), rng.randrange(picture.shape[0] - 8)
+            stamp(picture, block, spot, random_style(region(picture, block, spot), rng))
+
+
+def region(picture: np.ndarray, block: Block, spot: tuple[int, int]) -> np.ndarray:
+    """Return the view of `picture` that the block covers when its corner is at `spot`."""
+    (x, y), (height, width) = spot, block.mask.shape
+    return picture[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
+
+
+def stamp(picture: Pixels, block: Block, spot: tuple[int, int], style: Style) -> None:
+    view = region(picture, block, spot)
+    if view.size:
+        x, y = max(-spot[0], 0), max(-spot[1], 0)
+        part = np.s_[y : y + view.shape[0], x : x + view.shape[1]]
+        view[:] = paint(view.copy(), block.mask[part], block.em, style, block.panel[part])
+
+
+def find_room(block: Block, taken: np.ndarray, rng: random.Random) -> tuple[int, int] | None:
+    """Claim a free spot, which may hang a little over the edge."""
+    for _ in range(8):
+        x, y = (
+            rng.randint(min(0, room - side) - side // 8, max(0, room - side) + side // 8)
+            for room, side in zip(taken.shape[::-1], block.mask.shape[::-1], strict=True)
+        )
+        view = region(taken, block, (x, y))
+        if view.size and not view.any():
+            view[:] = True
+            return x, y
+    return None
+
+
+def sort_out(picture: Pixels, words: Floats) -> Scene:
+    """Clip level words to the picture's sides, and set aside those that cannot be learned from."""
+    height, width = picture.shape[:2]
+    words = words.copy()
+    left, right = ((words[:, 0] + side * words[:, 2] / 2).clip(0, width) for side in (-1, 1))
+    clipped = (words[:, 4] == 0) & (right - left > 0.8 * words[:, 3])
+    words[clipped, 0], words[clipped, 2] = ((left + right) / 2)[clipped], (right - left)[clipped]
+    x, y, length, thickness, angle = words.T
+    cos, sin = np.abs(np.cos(angle)), np.abs(np.sin(angle))
+    across, down = 0.42 * (length * cos + thickness * sin), 0.4 * (length * sin + thickness * cos)
+    inside = (x > across) & (x < width - across) & (y > down) & (y < height - down)
+    usable = inside & (thickness >= 4.5) & (thickness < 130) & (length >= 1.5)
+    return Scene(picture, words[usable], words[~usable])
+
+
+def _cut(row: Row, limit: float) -> Row:
+    count = max(1, int((row.boxes[:, 2] <= limit).sum()))
+    mask = row.mask[:, : max(1, math.ceil(row.boxes[count - 1, 2]))]
+    return Row(mask, row.boxes[:count], row.words[:count], row.size, row.baseline, row.language)
+
+
+def _stack(rows: list[Row], rng: random.Random) -> Block:
+    em, alignment = rows[0].size, rng.choice([0, 0.5, 0.5, 1])
+    margin, gap = (
+        round(0.3 * em) + 2,
+        round(em * rng.choice([0.12, 0.25, 0.4, 0.7]) * rng.uniform(0.7, 1.3)),
+    )
+    widest = max(row.mask.shape[1] for row in rows)
+    total = sum(row.mask.shape[0] + gap for row in rows) - gap
+    mask = np.zeros((total + 2 * margin, widest + 2 * margin), np.uint8)
+    panel = np.full_like(mask, 255 * (rng.random() < 0.6))
+    words, y = [], margin
+    for row in rows:
+        height, width = row.mask.shape
+        x = margin + round(alignment * (widest - width))
+        mask[y : y + height, x : x + width] = row.mask
+        cv2.rectangle(
+            panel,
+            (x - margin, y - margin // 2),
+            (x + width + margin, y + height + margin // 2),
+            255,
+            -1,
+        )
+        words += [(x + (a + c) / 2, y + (b + d) / 2, c - a, d - b, 0) for a, b, c, d in row.boxes]
+        y += height + gap
+    return Block(mask, panel, np.array(words, np.float32), em)
+
+
+def _turn(block: Block, angle: float, rng: random.Random) -> Block:
+    """Rotate, with a little perspective."""
+    height, width = block.mask.shape
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    taper = rng.uniform(-0.12, 0.12) * height * (rng.random() < 0.4)
+    tapered = corners + np.array([(0, taper), (0, -taper), (0, taper), (0, -taper)], np.float32)
+    cos, sin = math.cos(angle), math.sin(angle)
+    moved = tapered @ np.array([[cos, sin], [-sin, cos]], np.float32)
+    moved -= moved.min(0)
+    matrix = cv2.getPerspectiveTransform(corners, moved)
+    size = tuple(np.ceil(moved.max(0)).astype(int).tolist())
+    x, y, length, thickness, _ = block.words.T
+    ends = [
+        (x - length / 2, y),
+        (x + length / 2, y),
+        (x, y - thickness / 2),
+        (x, y + thickness / 2),
+    ]
+    left, right, top, bottom = (
+        cv2.perspectiveTransform(np.stack(end, 1)[None], matrix)[0] for end in ends
+    )
+    along = right - left
+    words = np.column_stack(
+        [
+            (left + right) / 2,
+            np.hypot(*along.T),
+            np.hypot(*(bottom - top).T),
+            np.arctan2(along[:, 1], along[:, 0]),
+        ]
+    )
+    mask, panel = (cv2.warpPerspective(layer, matrix, size) for layer in (block.mask, block.panel))
+    return Block(mask, panel, words.astype(np.float32), block.em)

@@ -1,0 +1,54 @@
+"""Turns the text shown in a video into a timestamped transcript."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from vidtext.errors import (
+    InputError,
+    LibraryError,
+    LimitError,
+    ModelError,
+    OptionError,
+    OutputError,
+    StreamError,
+    VidtextError,
+)
+from vidtext.options import Limits, Options
+from vidtext.results import Event, Finding, Line, Problem, Recognition, Unread, Word
+
+if TYPE_CHECKING:
+    from vidtext.extractor import Extractor, extract
+    from vidtext.library.fleet import Fleet
+    from vidtext.library.library import Library
+    from vidtext.moderation.policy import Policy, read_terms
+    from vidtext.moderation.scan import Report
+    from vidtext.sources.stream import Stream
+    from vidtext.transcript import Transcript
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `vidtext --help` and `vidtext search` load no decoder or model.
+_HOMES = {
+    "Extractor": "extractor",
+    "extract": "extractor",
+    "Fleet": "library.fleet",
+    "Library": "library.library",
+    "Policy": "moderation.policy",
+    "read_terms": "moderation.policy",
+    "Report": "moderation.scan",
+    "Stream": "sources.stream",
+    "Transcript": "transcript",
+}
+
+__all__ = [
+    "Event", "Extractor", "Finding", "Fleet", "InputError", "Library", "LibraryError", "LimitError", "Limits",
+    "Line", "ModelError", "OptionError", "Options", "OutputError", "Policy", "Problem", "Recognition",
+    "Report", "Stream", "StreamError", "Transcript", "Unread", "VidtextError", "Word", "extract",
+    "read_terms",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vidtext' has no attribute {name!r}")
+    return getattr(import_module(f"vidtext.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from vidtext.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,251 @@
+"""`vidtext index`, `search`, `list`, `export`, `remove` and `worker`"""
+
+import argparse
+import logging
+import os
+import re
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import vidtext
+from vidtext.cli import arguments
+from vidtext.cli.extract import Output, add_output_options
+from vidtext.cli.terminal import Bars, Status, counted, print_json, say, worst
+from vidtext.errors import InputError, OptionError
+from vidtext.formats.escaping import printable
+from vidtext.formats.subtitles import timestamp
+from vidtext.logins import scrubbed
+
+if TYPE_CHECKING:
+    from vidtext.library.library import Indexing, Library
+
+
+def add_commands(commands: arguments.Commands) -> None:
+    def command(name: str, summary: str, run: object) -> argparse.ArgumentParser:
+        parser = arguments.add_command(commands, name, summary, run)
+        parser.add_argument(
+            "--db",
+            metavar="URL_OR_PATH",
+            help="an SQLite file or postgresql://... (default: $VIDTEXT_DB, or your own library)",
+        )
+        return parser
+
+    index = command("index", "read videos into the library", run_index)
+    index.add_argument("inputs", nargs="+", metavar="INPUT", help="files or folders")
+    index.add_argument("--again", action="store_true", help="read unchanged files too")
+    index.add_argument("--retry", action="store_true", help="read the files that failed before too")
+    index.add_argument(
+        "--wait", action="store_true", help="with --broker, return when the workers are done"
+    )
+    index.add_argument("--quiet", "-q", action="store_true", help="no progress bar or summary")
+
+    search = command("search", "find a word or phrase in the library", run_search)
+    search.add_argument(
+        "query", nargs="+", help="plain text; put -- before one that begins with a dash"
+    )
+    search.add_argument("--json", action="store_true", help="print a JSON array")
+    search.add_argument(
+        "--limit", type=arguments.positive, metavar="N", help="print at most N hits"
+    )
+
+    listing = command("list", "list the library's files", run_list)
+    listing.add_argument("below", nargs="?", metavar="FOLDER")
+    listing.add_argument("--failed", action="store_true", help="only those that could not be read")
+    listing.add_argument("--json", action="store_true", help="print a JSON array")
+
+    export = command("export", "write stored transcripts in any format", run_export)
+    export.add_argument("below", nargs="?", metavar="FILE_OR_FOLDER", help="default: everything")
+    add_output_options(export)
+
+    remove = command("remove", "forget files; the videos themselves stay", run_remove)
+    remove.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER")
+    remove.add_argument("--missing", action="store_true", help="only those that no longer exist")
+
+    worker = command("worker", "read the files that `index --broker` queues", run_worker)
+    worker.add_argument(
+        "--root",
+        type=Path,
+        action="append",
+        metavar="DIR",
+        help="read only below these (default: the current folder)",
+    )
+    worker.add_argument(
+        "--rate-limit", type=_rate, metavar="RATE", help="jobs per time, such as 10/m; s, m or h"
+    )
+    worker.add_argument(
+        "--lease",
+        type=arguments.positive,
+        default=20,
+        metavar="SECONDS",
+        help="silence after which its job is taken over (default: 20)",
+    )
+    for parser in (index, worker):
+        parser.add_argument(
+            "--broker",
+            default=os.environ.get("VIDTEXT_BROKER"),
+            metavar="URL",
+            help="redis://... (default: $VIDTEXT_BROKER)",
+        )
+        arguments.add_model_options(parser)
+
+
+def _rate(text: str) -> str:
+    if not re.fullmatch(r"\d*\.?\d+/[smh]", text) or not float(text[:-2]):
+        raise argparse.ArgumentTypeError("give a rate such as 2/s, 10/m or 100/h")
+    return text
+
+
+def run_index(given: argparse.Namespace) -> Status:
+    with (
+        vidtext.Library(given.db) as library,
+        Bars(given.quiet) as bars,
+        bars.bar("indexing") as bar,
+    ):
+        advance = bar or (lambda done, total: None)
+        if given.broker:
+            plan = _index_by_fleet(library, given, advance)
+        else:
+            plan = library.index(
+                given.inputs, arguments.extractor_for(given), again=given.again, retry=given.retry,
+                progress=lambda plan: advance(plan.read, len(plan.waiting)),
+            )  # fmt: skip
+    for error in plan.errors:
+        say(f"vidtext: {error}")
+    if not given.quiet:
+        done = (
+            f"{plan.read} read" if plan.read or not plan.waiting else f"{len(plan.waiting)} queued"
+        )
+        say(
+            f"{done}, {plan.unchanged} unchanged, {len(plan.errors)} failed, {plan.incomplete} incomplete"
+        )
+    return Status.FAILED if plan.errors else Status.INCOMPLETE if plan.incomplete else Status.DONE
+
+
+def _index_by_fleet(
+    library: "Library", given: argparse.Namespace, advance: Callable[[float, float], None]
+) -> "Indexing":
+    if given.language or given.models or given.recognizer:
+        raise OptionError(
+            "with --broker, give --language, --models and --recognizer to the workers"
+        )
+    fleet, plan = (
+        vidtext.Fleet(given.broker, library),
+        library.plan(given.inputs, given.again, given.retry),
+    )
+    job_ids = [fleet.submit(path) for path in plan.waiting]
+    if given.wait:
+        fleet.wait(job_ids, lambda left: advance(len(job_ids) - left, len(job_ids)))
+        entries = [entry for path in plan.waiting for entry in library.entries(path)]
+        plan.read, plan.incomplete = (
+            len(entries),
+            sum(entry.status == "incomplete" for entry in entries),
+        )
+        plan.errors += [entry.error for entry in entries if entry.error]
+    return plan
+
+
+def run_search(given: argparse.Namespace) -> Status:
+    with vidtext.Library(given.db, create=False) as library:
+        hits = library.search(" ".join(given.query), given.limit)
+        gaps = 0 if hits else library.store.gaps()
+    if given.json:
+        print_json([asdict(hit) for hit in hits])
+    else:
+        for hit in hits:
+            print(printable(hit.path), timestamp(hit.start), printable(hit.text), sep="\t")
+    if not hits:
+        say(
+            "no matches"
+            + (f"; {counted(gaps, 'file')} not fully read: see `vidtext list`" if gaps else "")
+        )
+    return Status.DONE
+
+
+def run_list(given: argparse.Namespace) -> Status:
+    with vidtext.Library(given.db, create=False) as library:
+        entries = [
+            entry for entry in library.entries(given.below) if entry.error or not given.failed
+        ]
+    if given.json:
+        print_json([asdict(entry) for entry in entries])
+        return Status.DONE
+    for entry in entries:
+        found = counted(entry.lines, "line") + (f", {entry.unread} unread" if entry.unread else "")
+        print(
+            printable(entry.path),
+            entry.status,
+            (entry.error or found).removeprefix(f"{entry.path}: "),
+            sep="\t",
+        )
+    return Status.DONE
+
+
+def run_export(given: argparse.Namespace) -> Status:
+    statuses = []
+    with vidtext.Library(given.db, create=False) as library:
+        if not (paths := [Path(entry.path) for entry in library.entries(given.below)]):
+            raise InputError(
+                f"{given.below}: it is not in the library"
+                if given.below
+                else "the library is empty"
+            )
+        common = os.path.commonpath([path.parent for path in paths])
+        output = Output.plan(given, {str(path): path.relative_to(common) for path in paths})
+        for path in paths:
+            try:
+                transcript = replace(
+                    library.transcript(path), media=path if library.store.current(path) else None
+                )
+                statuses.append(output.write(str(path), transcript))
+            except InputError as error:
+                say(f"vidtext: {error}")
+                statuses.append(Status.FAILED)
+    return worst(statuses)
+
+
+def run_remove(given: argparse.Namespace) -> Status:
+    if not all(given.paths):
+        raise OptionError("an empty name is no file or folder")
+    with vidtext.Library(given.db, create=False) as library:
+        paths = given.paths
+        if given.missing:
+            paths = [
+                entry.path
+                for path in paths
+                for entry in library.entries(path)
+                if not os.path.exists(entry.path)
+            ]
+        removed = sum(map(library.remove, paths))
+    say(f"{counted(removed, 'file')} removed from the library")
+    return Status.DONE if removed or given.missing else Status.FAILED
+
+
+def run_worker(given: argparse.Namespace) -> Status:
+    if not given.broker:
+        raise OptionError("give --broker redis://..., or set VIDTEXT_BROKER")
+    roots = given.root or [Path.cwd()]
+    if missing := [root for root in roots if not root.is_dir()]:
+        raise OptionError(f"{missing[0]}: --root must be a folder")
+    from vidtext.library.worker import Worker
+
+    _log_without_passwords(given.broker, given.db or os.environ.get("VIDTEXT_DB", ""))
+    with vidtext.Library(given.db) as library:
+        Worker(
+            vidtext.Fleet(given.broker, library, given.lease), arguments.extractor_for(given), roots
+        ).run(given.rate_limit)
+    return Status.DONE
+
+
+def _log_without_passwords(*urls: str) -> None:
+    class Formatter(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return printable(
+                scrubbed(f"{self.formatTime(record)} {record.getMessage().strip()}", *urls)
+            )
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(Formatter())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    logging.getLogger("vidtext").setLevel(logging.INFO)

@@ -1,0 +1,155 @@
+"""`vidtext scan` and `vidtext stream`"""
+
+import argparse
+import sys
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import vidtext
+from vidtext import batch
+from vidtext.cli import arguments
+from vidtext.cli.terminal import Status, print_json, say, stop_on_signals, worst
+from vidtext.errors import InputError, OptionError
+from vidtext.results import Event, Problem
+from vidtext.transcript import line_to_dict
+
+if TYPE_CHECKING:
+    from vidtext.moderation.policy import Policy
+
+_STATUS_OF_VERDICT = {
+    "clean": Status.DONE,
+    "incomplete": Status.INCOMPLETE,
+    "flagged": Status.FLAGGED,
+}
+
+
+def add_commands(commands: arguments.Commands) -> None:
+    scan = arguments.add_command(
+        commands, "scan", "check videos and images against a policy", run_scan
+    )
+    scan.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="files or folders; - is standard input"
+    )
+    scan.add_argument(
+        "--first", action="store_true", help="stop decoding a file at its first finding"
+    )
+    scan.add_argument(
+        "--evidence", type=Path, metavar="DIR", help="save a picture of each finding here"
+    )
+    _add_policy_options(scan)
+    arguments.add_reading_options(scan)
+
+    stream = arguments.add_command(
+        commands, "stream", "read a live RTSP stream, as JSON Lines", run_stream
+    )
+    stream.add_argument(
+        "url", help="rtsp://...; the login may be in VIDTEXT_RTSP_USER and VIDTEXT_RTSP_PASSWORD"
+    )
+    stream.add_argument("--transport", choices=("tcp", "udp"), default="tcp")
+    stream.add_argument(
+        "--timeout",
+        type=arguments.seconds,
+        default=5.0,
+        metavar="TIME",
+        help="silence that counts as an outage (default: 5)",
+    )
+    _add_policy_options(stream)
+    arguments.add_reading_options(stream, of_files=False)
+
+
+def _add_policy_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("policy").add_argument
+    add(
+        "--terms",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="terms and phrases to flag, one to a row",
+    )
+    add(
+        "--allow",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="phrases and contact details never to flag",
+    )
+    add(
+        "--contacts",
+        action="store_true",
+        help="flag URLs, e-mail addresses, phone numbers and handles",
+    )
+    add("--fuzzy", action="store_true", help="allow one wrong letter in terms of six or more")
+
+
+def _policy(given: argparse.Namespace) -> "Policy":
+    terms, allow = (
+        [term for path in paths for term in vidtext.read_terms(path)]
+        for paths in (given.terms, given.allow)
+    )
+    if not terms and not given.contacts:
+        raise OptionError(
+            f"{given.terms[0]}: it holds no terms"
+            if given.terms
+            else "give --terms FILE, --contacts or both"
+        )
+    return vidtext.Policy(terms, allow, given.contacts, given.fuzzy)
+
+
+def run_scan(given: argparse.Namespace) -> Status:
+    policy, options, extractor = (
+        _policy(given),
+        arguments.reading_options(given),
+        arguments.extractor_for(given),
+    )
+    statuses = []
+
+    def fail(error: InputError, name: str = "") -> None:
+        say(f"vidtext: {error}")
+        print_json(vidtext.Report(name, problems=(Problem(str(error), 0.0),)).to_dict())
+        statuses.append(Status.FAILED)
+
+    with stop_on_signals() as stop:
+        for name in batch.list_inputs(given.inputs, fail):
+            source = sys.stdin.buffer if name == "-" else name
+            try:
+                report = extractor.scan(
+                    source, policy, options, first=given.first, evidence=given.evidence, stop=stop
+                )
+            except InputError as error:
+                fail(error, name)
+                continue
+            print_json(report.to_dict())
+            statuses.append(_STATUS_OF_VERDICT[report.verdict])
+            if stop.is_set():
+                return worst([*statuses, Status.INCOMPLETE])
+    return worst(statuses)
+
+
+def run_stream(given: argparse.Namespace) -> Status:
+    with stop_on_signals() as stop:
+        stream = vidtext.Stream(given.url, given.transport, given.timeout)
+        policy = _policy(given) if given.terms or given.contacts or given.allow else None
+        for event in arguments.extractor_for(given).watch(
+            stream, arguments.reading_options(given), policy=policy, stop=stop
+        ):
+            print_json(_event_to_dict(event))
+    return Status.DONE
+
+
+def _event_to_dict(event: Event) -> dict[str, Any]:
+    assert event.time is not None
+    record: dict[str, Any] = {"event": event.kind, "time": _iso(event.time)}
+    if event.gap:
+        end = None if event.gap.end is None else _iso(event.time + event.gap.end - event.gap.start)
+        return record | {"start": record["time"], "end": end, "reason": event.gap.reason}
+    if event.line:
+        return record | {"line": line_to_dict(event.line)}
+    subject = event.finding or event.unread
+    assert subject is not None
+    return record | {event.kind: asdict(subject)}
+
+
+def _iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")

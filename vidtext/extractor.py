@@ -1,0 +1,186 @@
+"""The entry point for Python programs."""
+
+import os
+import threading
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from vidtext.errors import OptionError
+from vidtext.live import live_events
+from vidtext.machine import cores
+from vidtext.moderation.policy import Policy
+from vidtext.moderation.scan import Report, scan
+from vidtext.moderation.watch import with_findings
+from vidtext.options import Options
+from vidtext.pipeline import Stages
+from vidtext.results import Event, Recognition
+from vidtext.run import Progress, Run
+from vidtext.sources.arrays import as_rgb
+from vidtext.sources.file import FileSource
+from vidtext.sources.inputs import Input, as_source
+from vidtext.sources.source import Source
+from vidtext.sources.stream import Stream, is_stream_url
+from vidtext.stages.crops import recognize_crops
+from vidtext.stages.detect import Detector
+from vidtext.stages.find import WordFinder
+from vidtext.stages.gate import LearnedGate
+from vidtext.stages.networks import SHIPPED, Models
+from vidtext.stages.recognize import OwnRecognizer, PaddleRecognizer, Recognizer
+from vidtext.stages.select import LearnedSelector
+from vidtext.text import scripts
+from vidtext.transcript import Transcript
+
+PathName = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """Reads text from videos and images. It is reusable, picklable and safe to share by threads.
+
+    threads: with 2 or more, decoding runs beside inference. The default is the machine's cores.
+    language: codes such as "ru" or "en,ar". They narrow the alphabet; none is needed.
+    models: a folder written by `python -m models.export`.
+    recognizer: a PP-OCR recognition model in ONNX form, to use in place of vidtext's.
+    """
+
+    threads: int | None = None
+    language: str | None = None
+    models: PathName | None = None
+    recognizer: PathName | None = None
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise OptionError(f"threads must be at least 1, not {self.threads}")
+        if self.language and self.recognizer:
+            raise OptionError(
+                "a language narrows vidtext's own recognizer, and cannot go with another"
+            )
+        scripts.symbols_for(self._languages)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Extractor, (self.threads, self.language, self.models, self.recognizer)
+
+    def extract(
+        self,
+        source: Input,
+        options: Options | None = None,
+        *,
+        progress: Progress | None = None,
+        stop: threading.Event | None = None,
+    ) -> Transcript:
+        """Read a whole input. Setting `stop` ends early, with what was read, marked incomplete."""
+        options = options or Options()
+        transcript = self.start(as_source(source, options), options, progress, stop).transcript(
+            self.version
+        )
+        if isinstance(source, str | os.PathLike) and os.path.isfile(source):
+            return replace(transcript, media=Path(source).absolute())
+        return transcript
+
+    def watch(
+        self,
+        source: Input | Stream,
+        options: Options | None = None,
+        *,
+        policy: Policy | None = None,
+        stop: threading.Event | None = None,
+    ) -> Generator[Event, None, None]:
+        """Yield events as they happen. A string that begins with rtsp:// opens that stream."""
+        options = options or Options()
+        if isinstance(source, str) and is_stream_url(source):
+            source = Stream(source)
+        if isinstance(source, Stream):
+            events = live_events(source, self.stages, options, stop)
+        else:
+            events = self.start(as_source(source, options), options, stop=stop).events()
+        return with_findings(events, policy) if policy else events
+
+    def scan(
+        self,
+        source: Input,
+        policy: Policy,
+        options: Options | None = None,
+        *,
+        first: bool = False,
+        evidence: PathName | None = None,
+        stop: threading.Event | None = None,
+    ) -> Report:
+        """Check an input against a policy, with the parts of a file that players do not show.
+
+        first: stop at the first finding. evidence: a folder for a picture of each finding.
+        """
+        return scan(
+            self.start,
+            source,
+            policy,
+            options or Options(),
+            first,
+            Path(evidence) if evidence else None,
+            stop,
+        )
+
+    def recognize(self, crops: Iterable[Any]) -> list[Recognition]:
+        """Read RGB arrays that each hold one word or row."""
+        images = [
+            Image.fromarray(as_rgb(crop, f"crop {index}")) for index, crop in enumerate(crops)
+        ]
+        return recognize_crops(self.stages.recognizer, images, bool(self.stages.prefer_cyrillic))
+
+    def start(
+        self,
+        source: Source,
+        options: Options,
+        progress: Progress | None = None,
+        stop: threading.Event | None = None,
+    ) -> Run:
+        # A caller's iterator stays in the caller's thread.
+        decode_ahead = (self.threads or cores()) > 1 and isinstance(source, FileSource)
+        return Run(source, self.stages, options, decode_ahead, progress, stop)
+
+    @property
+    def version(self) -> str:
+        """Names the weights and settings that results depend on."""
+        other = Path(self.recognizer).name if self.recognizer else ""
+        return "+".join(filter(None, [self._models.version, other, *self._languages]))
+
+    @cached_property
+    def stages(self) -> Stages:
+        models, languages = self._models, self._languages
+        allowed = scripts.symbols_for(languages) if languages else None
+        own = OwnRecognizer(models, allowed)
+        recognizer: Recognizer = (
+            PaddleRecognizer(Path(self.recognizer), own) if self.recognizer else own
+        )
+        cyrillic = {
+            any(scripts.latin_or_cyrillic(s) > 0 for s in scripts.symbols_for([name]))
+            for name in languages
+        }
+        return Stages(
+            selector=LearnedSelector(models.selector, models.thresholds.selector),
+            finder=WordFinder(LearnedGate(models.gate, models.thresholds.gate), Detector(models)),
+            recognizer=recognizer,
+            prefer_cyrillic=cyrillic.pop() if len(cyrillic) == 1 else None,
+        )
+
+    @cached_property
+    def _models(self) -> Models:
+        return Models.load(Path(self.models)) if self.models else _shipped_models()
+
+    @property
+    def _languages(self) -> Sequence[str]:
+        return (self.language or "").lower().replace(",", " ").replace("+", " ").split()
+
+
+@lru_cache(maxsize=1)
+def _shipped_models() -> Models:
+    return Models.load(SHIPPED)
+
+
+def extract(source: Input, options: Options | None = None) -> Transcript:
+    """Read the text of a video or image: a path, bytes, a binary file or (seconds, RGB) pairs."""
+    return Extractor().extract(source, options)

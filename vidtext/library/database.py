@@ -1,0 +1,195 @@
+"""The library's tables, and the little in which SQLite and PostgreSQL differ."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import sqlalchemy as sql
+from sqlalchemy.dialects import postgresql, sqlite
+
+from vidtext.errors import LibraryError, OptionError
+from vidtext.logins import escaped_login, redacted, scrubbed
+
+SCHEMA_VERSION = 1
+_CREATION_LOCK = 0x76696474
+_ID = sql.BigInteger().with_variant(sql.Integer, "sqlite")
+
+_tables = sql.MetaData()
+schema = sql.Table("vidtext_schema", _tables, sql.Column("version", sql.Integer, nullable=False))
+files = sql.Table(
+    "vidtext_files",
+    _tables,
+    sql.Column("id", _ID, primary_key=True),
+    sql.Column("path", sql.LargeBinary, nullable=False, unique=True),  # Names need not be UTF-8.
+    sql.Column("fingerprint", sql.Text, nullable=False),
+    sql.Column("status", sql.Text, nullable=False),
+    sql.Column("lines", sql.Integer, nullable=False),
+    sql.Column("unread", sql.Integer, nullable=False),
+    sql.Column("error", sql.Text),
+    sql.Column("transcript", sql.Text),
+)
+captions = sql.Table(
+    "vidtext_captions",
+    _tables,
+    sql.Column("id", _ID, primary_key=True),
+    sql.Column(
+        "file_id", _ID, sql.ForeignKey(files.c.id, ondelete="CASCADE"), nullable=False, index=True
+    ),
+    sql.Column("start", sql.Float, nullable=False),
+    sql.Column("rows", sql.Text, nullable=False),  # JSON: each row's text, times and box.
+    sql.Column("words", sql.Text, nullable=False),  # Folded, with a space around each.
+    sql.Column("terms", sql.Text, nullable=False),  # What the engine indexes.
+)
+jobs = sql.Table(
+    "vidtext_jobs",
+    _tables,
+    sql.Column("id", sql.Text, primary_key=True),
+    sql.Column("path", sql.LargeBinary, nullable=False),
+    sql.Column("callback", sql.Text),
+    sql.Column("callback_queue", sql.Text),
+    sql.Column("attempts", sql.Integer, nullable=False, default=0),
+    sql.Column("owner", sql.Text),
+    sql.Column("due", sql.Float, nullable=False, index=True),  # When to suspect that it is lost.
+    sql.Column(
+        "outcome", sql.Text
+    ),  # JSON, from when the result is stored until the callback is sent.
+)
+
+_WORD_INDEX = {
+    "sqlite": [
+        "CREATE VIRTUAL TABLE vidtext_index USING fts5"
+        "(terms, content=vidtext_captions, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)",
+        "CREATE TRIGGER vidtext_added AFTER INSERT ON vidtext_captions BEGIN "
+        "INSERT INTO vidtext_index(rowid, terms) VALUES (new.id, new.terms); END",
+        "CREATE TRIGGER vidtext_removed AFTER DELETE ON vidtext_captions BEGIN "
+        "INSERT INTO vidtext_index(vidtext_index, rowid, terms) VALUES ('delete', old.id, old.terms); END",
+    ],
+    "postgresql": [
+        "CREATE INDEX vidtext_index ON vidtext_captions USING gin (string_to_array(terms, ' ')) WITH (fastupdate = off)"
+    ],
+}
+_HAS_TERMS = {
+    "sqlite": "vidtext_captions.id IN (SELECT rowid FROM vidtext_index WHERE vidtext_index MATCH :terms)",
+    "postgresql": "string_to_array(vidtext_captions.terms, ' ') @> string_to_array(:terms, ' ')",
+}
+
+
+def default_location() -> str:
+    return os.environ.get("VIDTEXT_DB") or str(
+        platformdirs.user_data_path("vidtext") / "library.db"
+    )
+
+
+class Database:
+    def __init__(self, location: str, create: bool) -> None:
+        self._location, self.name = location, redacted(location)
+        with self._clear_errors():
+            self._engine = _engine_for(location, create)
+        self._dialect = self._engine.dialect.name
+        try:
+            self._prepare(create)
+        except LibraryError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[sql.Connection]:
+        with self._clear_errors(), self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sql.Connection]:
+        """One transaction. In SQLite it takes the write lock at once, so writers queue."""
+        with self._clear_errors(), self._engine.begin() as connection:
+            if self._dialect == "sqlite":
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def insert(self, table: sql.Table) -> sqlite.Insert | postgresql.Insert:
+        return (sqlite if self._dialect == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+
+    def has_terms(self, terms: list[str]) -> sql.TextClause:
+        return sql.text(_HAS_TERMS[self._dialect]).bindparams(terms=" ".join(terms))
+
+    def now(self) -> Any:
+        """The database's clock, since those of the workers may disagree."""
+        return (
+            time.time()
+            if self._dialect == "sqlite"
+            else sql.cast(sql.extract("epoch", sql.func.now()), sql.Float)
+        )
+
+    def _prepare(self, create: bool) -> None:
+        with self.reading() as connection:
+            exists = sql.inspect(connection).has_table(schema.name)
+            if not exists and not create:
+                raise LibraryError(
+                    f"{self.name}: it holds no library yet; run `vidtext index` first"
+                )
+            if not exists and self._dialect == "sqlite":
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        if not exists:
+            self._create_tables()
+        with self.reading() as connection:
+            version = connection.execute(sql.select(schema.c.version)).scalar_one()
+        if version > SCHEMA_VERSION:
+            raise LibraryError(
+                f"{self.name}: its schema version {version} is newer than this vidtext's {SCHEMA_VERSION}; upgrade vidtext"
+            )
+
+    def _create_tables(self) -> None:
+        with self.writing() as connection:
+            if self._dialect == "postgresql":
+                connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_CREATION_LOCK)))
+            if not sql.inspect(connection).has_table(schema.name):
+                _tables.create_all(connection)
+                for statement in _WORD_INDEX[self._dialect]:
+                    connection.exec_driver_sql(statement)
+                connection.execute(schema.insert().values(version=SCHEMA_VERSION))
+
+    @contextmanager
+    def _clear_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sql.exc.SQLAlchemyError, OSError) as error:
+            cause = str(getattr(error, "orig", None) or error).strip().splitlines()[0]
+            raise LibraryError(f"{self.name}: {scrubbed(cause, self._location)}") from None
+
+
+def _engine_for(location: str, create: bool) -> sql.Engine:
+    scheme, is_url, rest = location.partition("://")
+    if is_url and scheme.split("+")[0] in ("postgresql", "postgres"):
+        settings = {"connect_timeout": 10, "prepare_threshold": None, "client_encoding": "utf8"}
+        try:
+            return sql.create_engine(
+                escaped_login(f"postgresql+psycopg://{rest}"),
+                pool_pre_ping=True,
+                connect_args=settings,
+            )
+        except ImportError:
+            raise LibraryError("PostgreSQL needs the fleet extra: pip install '.[fleet]'") from None
+        except ValueError:
+            raise OptionError(f"{redacted(location)}: not a valid database address") from None
+    if is_url and scheme != "sqlite":
+        raise OptionError(f"{redacted(location)}: a database is a file's path or postgresql://...")
+    path = Path(rest.removeprefix("/") if is_url else location).expanduser()
+    if not path.exists():
+        if not create:
+            raise LibraryError(f"{path}: there is no library here yet; run `vidtext index` first")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+    engine = sql.create_engine(
+        sql.URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": 60, "isolation_level": None},
+    )
+    sql.event.listen(
+        engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys = ON")
+    )
+    return engine

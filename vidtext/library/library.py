@@ -1,0 +1,133 @@
+"""A searchable store of transcripts."""
+
+import os
+import queue
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+import vidtext
+from vidtext.batch import list_inputs
+from vidtext.library.database import Database, default_location
+from vidtext.library.reader import IsolatedReader
+from vidtext.library.store import Entry, Hit, Outcome, Store, canonical
+from vidtext.machine import cores
+from vidtext.transcript import Transcript
+
+PathName = str | os.PathLike[str]
+
+
+@dataclass
+class Indexing:
+    """What a call to `Library.index` found to do, and how far it has come."""
+
+    waiting: list[Path] = field(default_factory=list)
+    unchanged: int = 0
+    read: int = 0
+    incomplete: int = 0
+    errors: list[str] = field(default_factory=list)
+
+    def count(self, outcome: Outcome) -> None:
+        self.read += 1
+        self.incomplete += bool(outcome.transcript and not outcome.transcript.complete)
+        self.errors += filter(None, [outcome.error])
+
+
+class Library:
+    """db: an SQLite file or a postgresql:// URL; by default VIDTEXT_DB, or a file of the user's."""
+
+    def __init__(self, db: PathName | None = None, *, create: bool = True) -> None:
+        self.store = Store(Database(os.fspath(db) if db else default_location(), create))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.database.close()
+
+    def plan(
+        self, inputs: PathName | Iterable[PathName], again: bool = False, retry: bool = False
+    ) -> Indexing:
+        """List the files that are new or changed. `retry` adds the failed, and `again` all."""
+        plan = Indexing()
+        names = [
+            os.fspath(name)
+            for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+        ]
+        plan.errors += [
+            f"{name}: No such file or directory" for name in names if not os.path.exists(name)
+        ]
+        found = list_inputs(
+            [name for name in names if os.path.exists(name)],
+            lambda error: plan.errors.append(str(error)),
+        )
+        for path in dict.fromkeys(map(canonical, found)):
+            entry = None if again else self.store.current(path)
+            if entry is None or (retry and entry.error):
+                plan.waiting.append(path)
+            else:
+                plan.unchanged += 1
+        return plan
+
+    def index(
+        self,
+        inputs: PathName | Iterable[PathName],
+        extractor: "vidtext.Extractor | None" = None,
+        *,
+        again: bool = False,
+        retry: bool = False,
+        progress: Callable[[Indexing], None] | None = None,
+    ) -> Indexing:
+        """Read and store files and folders, one process to a core. Each file is one transaction."""
+        plan = self.plan(inputs, again, retry)
+        if not plan.waiting:
+            return plan
+        extractor = extractor or vidtext.Extractor()
+        threads = extractor.threads or cores()
+        at_once = min(threads, len(plan.waiting))
+        readers = [
+            IsolatedReader(replace(extractor, threads=threads // at_once)) for _ in range(at_once)
+        ]
+        idle: queue.SimpleQueue[IsolatedReader] = queue.SimpleQueue()
+        for reader in readers:
+            idle.put(reader)
+
+        def read(path: Path) -> Outcome:
+            reader = idle.get()
+            try:
+                return reader.read(path)
+            finally:
+                idle.put(reader)
+
+        pool = ThreadPoolExecutor(at_once)
+        try:
+            for finished in as_completed(pool.submit(read, path) for path in plan.waiting):
+                with self.store.database.writing() as connection:
+                    self.store.put(finished.result(), connection)
+                plan.count(finished.result())
+                if progress:
+                    progress(plan)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for reader in readers:
+                reader.close()
+        return plan
+
+    def search(self, query: str, limit: int | None = None) -> list[Hit]:
+        """Find a word or phrase, whatever its case and accents. Nothing in `query` is syntax."""
+        return self.store.search(query, limit)
+
+    def entries(self, below: PathName | None = None) -> list[Entry]:
+        return self.store.entries(canonical(below) if below else None)
+
+    def transcript(self, path: PathName) -> Transcript:
+        return self.store.transcript(canonical(path))
+
+    def remove(self, path: PathName) -> int:
+        """Forget a file, or all below a folder, and return how many. The files stay."""
+        return self.store.remove(canonical(path))

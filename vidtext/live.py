@@ -1,0 +1,51 @@
+"""Drives a live stream through the pipeline, and stamps its events with wall-clock times."""
+
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+
+from vidtext.options import Options
+from vidtext.pipeline import Pipeline, Stages
+from vidtext.results import Event, Problem
+from vidtext.sources.stream import Outage, Stream, StreamReader
+
+_POLL = 0.1  # Seconds between looks at the stop flag.
+_DAMAGE_REPORTS_APART = 1.0
+
+
+def live_events(
+    stream: Stream, stages: Stages, options: Options, stop: threading.Event | None
+) -> Generator[Event, None, None]:
+    """Times within the events count from when this began; `Event.time` is since the epoch."""
+    with closing(StreamReader(stream, options)) as reader:
+        for event in _events(reader, Pipeline(stages, options), stop or threading.Event()):
+            yield replace(event, time=reader.began + _moment(event))
+
+
+def _events(reader: StreamReader, pipeline: Pipeline, stop: threading.Event) -> Iterator[Event]:
+    damage: Problem | None = None
+    while not stop.is_set():
+        item = reader.take(_POLL)
+        if isinstance(item, Problem) and item.reason == "damaged data":
+            damage = replace(item, start=damage.start) if damage else item
+        elif isinstance(item, Outage):
+            yield from pipeline.flush()
+            yield Event("gap", gap=Problem(item.reason, item.start))
+        elif isinstance(item, Problem):
+            yield Event("gap", gap=item)
+        elif item:
+            yield from pipeline.feed(item)
+        if damage and reader.now() - damage.start > _DAMAGE_REPORTS_APART:
+            yield Event("gap", gap=damage)
+            damage = None
+    yield from pipeline.flush()
+    if damage:
+        yield Event("gap", gap=damage)
+
+
+def _moment(event: Event) -> float:
+    if event.kind == "ended" and event.line:
+        return event.line.end
+    subject = event.line or event.unread or event.gap
+    return subject.start if subject else 0.0

@@ -1,0 +1,80 @@
+"""Finds URLs, e-mail addresses, phone numbers and handles, by their shape."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Literal
+
+ContactKind = Literal["url", "email", "phone", "handle"]
+
+# A bare name needs a likely ending, or every missed space after a full stop would be a URL.
+_ENDINGS = (
+    "com net org edu gov info biz io co tv me ly gg app dev xyz site online shop store club link live top vip win bet "
+    "pro cc ws fm ai uk de fr es it nl pl pt br ru ua tr vn in il ir pk sa ae eg cn jp kr ca au us eu ch at be se no "
+    "dk fi cz ro hu gr mx ar id to su рф onion news blog page click casino finance cash tk"
+).split()
+_ALSO_WORDS = {
+    "in",
+    "it",
+    "me",
+    "to",
+    "us",
+    "at",
+    "be",
+    "no",
+    "es",
+    "de",
+    "se",
+    "live",
+    "top",
+    "win",
+    "bet",
+    "page",
+    "news",
+}
+_LABEL = r"[^\W_](?:[\w-]{0,61}[^\W_])?"
+_TAIL = r"(?:[/?#][^\s<>\"]*)?"
+_PATTERNS: dict[ContactKind, re.Pattern[str]] = {
+    "email": re.compile(
+        rf"(?<![\w.+-])\w[\w.+%-]{{0,63}} ?(?:@|\(at\)|\[at\]) ?(?:{_LABEL}\.){{1,6}}[^\W\d_]{{2,}}",
+        re.I,
+    ),
+    "url": re.compile(
+        rf"(?:(?:https?|ftp): ?// ?|\bwww\.)[^\s<>\"]+"
+        rf"|(?<![\w@.-])(?:{_LABEL}\.){{1,6}}(?:(?P<ending>{'|'.join(_ENDINGS)})(?![\w-])|[a-z]{{2,12}}(?=/\w))(?::\d+)?{_TAIL}"
+        rf"|\b(?:\d{{1,3}}\.){{3}}\d{{1,3}}(?::\d+|(?=/)){_TAIL}",
+        re.I,
+    ),
+    "phone": re.compile(
+        r"(?<![\w$€£₹.,/:-])(?:\+ ?)?\(?\d(?:(?:[ .()-]{1,3})?\d){6,14}(?![\w%]|[.,:/-]\d)"
+    ),
+    "handle": re.compile(r"(?<![\w@])@(?=[\w.]*[^\W\d])\w[\w.]{0,62}\w"),
+}
+_NOT_PHONES = re.compile(
+    r"\d{4}[-.]\d\d?[-.]\d\d?( \d+)?|\d\d?[-.]\d\d?[-.]\d{4}( \d+)?"  # Dates.
+    r"|\(?(1[5-9]|20)\d\d( ?-? ?(1[5-9]|20)\d\d)+"  # Years.
+    r"|[1-9]\d{0,2}(\.\d{3})+|[1-9]\d{0,2}( \d{3})* 000|\d+\.\d+|[1-9]\d?0{5,}"  # Amounts.
+    r"|\d+\.\d\d?( ?-? ?\d+\.\d\d?)+"  # Prices and opening hours.
+)
+
+
+def find_contacts(text: str) -> Iterator[tuple[ContactKind, int, int]]:
+    """Yield the kind, start and stop of each. An address's parts are not reported again."""
+    text = "".join(str(unicodedata.decimal(char, char)) for char in text)
+    for kind, pattern in _PATTERNS.items():
+        for match in list(pattern.finditer(text)):
+            found = match[0].rstrip(".,;:!?'»)]" if "(" not in match[0] else ".,;:!?'»")
+            if not _is_innocent(kind, match, found):
+                yield kind, match.start(), match.start() + len(found)
+                text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
+
+
+def _is_innocent(kind: ContactKind, match: re.Match[str], found: str) -> bool:
+    if kind == "phone":
+        return bool(_NOT_PHONES.fullmatch(found))
+    if kind == "email":
+        return " @" in found and "@ " not in found  # "Follow @some.name" holds a handle.
+    ending = match.groupdict().get("ending") or ""
+    return (
+        ending.istitle() and ending.lower() in _ALSO_WORDS and "/" not in found
+    )  # "Stop.It hurts"

@@ -1,0 +1,36 @@
+"""Saves a picture of the frame in which each finding stands."""
+
+import hashlib
+import io
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from PIL import Image, ImageDraw
+
+from vidtext.files import write_whole
+from vidtext.results import Finding
+from vidtext.sources.file import View
+from vidtext.sources.stills import frames_at
+
+_BORDER = 3
+
+
+def with_evidence(
+    findings: list[Finding], file: IO[bytes], view: View, folder: Path
+) -> list[Finding]:
+    findings = list(findings)
+    for index, frame in frames_at(file, [(f.start + f.end) / 2 for f in findings], view):  # type: ignore[arg-type]
+        image, encoded = Image.fromarray(frame.scaled(*frame.size)), io.BytesIO()
+        margins = (-2 * _BORDER,) * 2 + (2 * _BORDER,) * 2
+        outline = [
+            edge * side + margin
+            for edge, side, margin in zip(findings[index].box, frame.size * 2, margins, strict=True)
+        ]
+        ImageDraw.Draw(image).rectangle(outline, outline="red", width=_BORDER)
+        image.save(encoded, "JPEG", quality=90)
+        # Named by content: an upload's name is not to be trusted, and scans may share the folder.
+        path = folder / f"{hashlib.sha256(encoded.getvalue()).hexdigest()[:20]}.jpg"
+        write_whole(path, encoded.getvalue())
+        findings[index] = replace(findings[index], evidence=str(path))
+    return findings

@@ -1,0 +1,67 @@
+"""Which lines read on from one another: the next row of a caption, or the next caption."""
+
+import math
+from collections.abc import Iterable
+
+from vidtext.results import Line
+
+_LONGEST_PAUSE = 1.0  # Seconds between captions.
+_MOST_AT_ONCE = 200
+
+
+def row_distance(first: Line, second: Line) -> float | None:
+    """Return how far below `first` the row `second` stands, if the two belong to one caption."""
+    (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
+        first.box,
+        second.box,
+    )
+    low, high = sorted((bottom - top, other_bottom - other_top))
+    gap = other_top - bottom
+    together = (
+        max(first.start, second.start) < min(first.end, second.end) or first.start == second.start
+    )
+    stacked = min(right, other_right) > max(left, other_left) and -0.5 * low < gap < 1.5 * high
+    return max(gap, 0) if together and stacked and high < 3 * low else None
+
+
+def caption_distance(first: Line, second: Line) -> float | None:
+    """Return how far `second` is in time and place, if it takes over from `first`."""
+    pause = second.start - first.end
+    if not -0.1 <= pause <= _LONGEST_PAUSE or second.start <= first.start:
+        return None
+    (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
+        first.box,
+        second.box,
+    )
+    height = max(bottom - top, other_bottom - other_top)
+    near = (
+        abs(other_top - top) < 3 * height and min(right, other_right) > max(left, other_left) - 0.1
+    )
+    # One-word captions often jump about the picture.
+    if not near and max(len(first.words), len(second.words)) > 2:
+        return None
+    return max(pause, 0) + math.dist((left + right, top), (other_left + other_right, other_top)) / 4
+
+
+def captions(lines: Iterable[Line]) -> list[list[Line]]:
+    """Group rows that stand under one another and come or go together, top row first."""
+    groups: list[list[Line]] = []
+    showing: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: (line.start, line.box[1])):
+        showing = [group for group in showing[-_MOST_AT_ONCE:] if group[-1].end >= line.start]
+        for group in reversed(showing):
+            if _shares_caption(group[-1], line):
+                group.append(line)
+                break
+            if _shares_caption(line, group[0]):
+                group.insert(0, line)
+                break
+        else:
+            groups.append([line])
+            showing.append(groups[-1])
+    return groups
+
+
+def _shares_caption(upper: Line, lower: Line) -> bool:
+    in_step = min(abs(upper.start - lower.start), abs(upper.end - lower.end)) < 0.3
+    return in_step and row_distance(upper, lower) is not None

@@ -1,0 +1,153 @@
+"""Opens a media file so that it can read no other file and open no connection."""
+
+import io
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, BinaryIO
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from vidtext.errors import InputError, LimitError
+
+Media = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+
+# No playlists, scripts or text renderers.
+_FORMATS = (
+    "mov,matroska,mpegts,mpeg,avi,flv,asf,ogg,mxf,dv,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo,"
+    "gif,apng,webp_anim,webp_pipe,png_pipe,jpeg_pipe,bmp_pipe"
+)
+ODD_TAGS = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+
+def name_of(media: Media) -> str:
+    if isinstance(media, str | os.PathLike):
+        return os.fspath(media)
+    name = getattr(media, "name", None)
+    return name if isinstance(name, str) else "<memory>"
+
+
+class _Nameless:
+    """A file without its name, so that content alone decides the format."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.read, self.tell = file, file.read, file.tell
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -1  # A damaged index asks for impossible positions; FFmpeg copes with a no.
+
+
+@contextmanager
+def seekable(media: Media) -> Iterator[IO[bytes]]:
+    """Yield the media as a file at its start. A pipe is copied to a temporary file first."""
+    name = name_of(media)
+    if isinstance(media, bytes | bytearray | memoryview):
+        yield io.BytesIO(media)
+    elif isinstance(media, str | os.PathLike):
+        with _open_path(name) as file, seekable(file) as rewindable:
+            yield rewindable
+    elif isinstance(media, io.TextIOBase):
+        raise InputError(f"{name}: the file is open in text mode; open it with 'rb'")
+    elif getattr(media, "seekable", bool)():
+        media.seek(0)
+        yield media
+    else:
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(media, copy)
+            copy.seek(0)
+            yield copy
+
+
+def _open_path(name: str) -> BinaryIO:
+    try:
+        mode = os.stat(name).st_mode
+        if stat.S_ISCHR(mode) or stat.S_ISBLK(mode):
+            raise InputError(f"{name}: a device, not a file")
+        return open(name, "rb")
+    except (OSError, ValueError) as error:
+        if "://" in name:
+            scheme = name.split("://")[0]  # The rest may hold a password.
+            advice = (
+                "use `vidtext stream` or Extractor.watch"
+                if "rtsp" in scheme
+                else "download it first"
+            )
+            raise InputError(f"{scheme}://...: an address, not a file; {advice}") from None
+        raise InputError(f"{name}: {getattr(error, 'strerror', error)}") from None
+
+
+def open_container(file: IO[bytes], name: str, max_pixels: int, **demuxer: str) -> InputContainer:
+    if not file.read(1):
+        raise InputError(f"{name}: the file is empty")
+    file.seek(0)
+    allowed = {"format_whitelist": _FORMATS, "protocol_whitelist": "none", **demuxer}
+    try:
+        container: InputContainer = av.open(  # type: ignore[call-overload]
+            _Nameless(file),
+            "r",
+            container_options=allowed,
+            options=pixel_limit(max_pixels),
+            **ODD_TAGS,
+        )
+    except (av.FFmpegError, OSError):
+        raise InputError(
+            f"{name}: not a video or image that vidtext reads, or cut off before its index"
+        ) from None
+    return container
+
+
+def pixel_limit(max_pixels: int) -> dict[str, str]:
+    return {"max_pixels": str(min(max_pixels, 2**31 - 1))}
+
+
+def video_streams(container: InputContainer, name: str) -> list[av.VideoStream]:
+    """Return the streams that are not cover art, the one that a player shows first."""
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if not streams:
+        raise InputError(f"{name}: the file has no video stream")
+    if sum(bool(s.disposition & Disposition.dependent) for s in streams) > 1:
+        raise InputError(
+            f"{name}: tiled HEIC and AVIF photos are not supported; convert it to JPEG"
+        )
+    best = container.streams.best("video")
+    return sorted(streams, key=lambda stream: stream is not best)
+
+
+def decoder_for(stream: av.VideoStream, name: str, max_pixels: int) -> av.VideoCodecContext:
+    decoder = stream.codec_context
+    if decoder is None:
+        raise InputError(f"{name}: there is no decoder for its video")
+    check_size(decoder.width, decoder.height, name, max_pixels)
+    if decoder.name == "vp9" and "1" in (
+        stream.metadata.get(key) for key in ("alpha_mode", "ALPHA_MODE")
+    ):
+        decoder = av.CodecContext.create("libvpx-vp9", "r")  # FFmpeg's own decoder drops the alpha.
+    decoder.options = pixel_limit(max_pixels)
+    decoder.thread_count = 1
+    return decoder
+
+
+def decoded(
+    decoder: av.VideoCodecContext, packet: av.Packet | None
+) -> Sequence[av.VideoFrame | None]:
+    """Return the packet's pictures, and None for damage."""
+    try:
+        pictures = decoder.decode(packet)
+    except av.FFmpegError:
+        return [None]
+    return [None, *pictures] if packet is not None and packet.is_corrupt else pictures
+
+
+def check_size(width: float, height: int, name: str, max_pixels: int) -> None:
+    if width * height > max_pixels:
+        raise LimitError(
+            f"{name}: its {width:.0f}x{height} picture is past the limit of {max_pixels:,} pixels"
+        )

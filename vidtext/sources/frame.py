@@ -1,0 +1,118 @@
+"""One picture, upright, converted only as far as a stage asks."""
+
+import struct
+from dataclasses import dataclass
+from functools import cached_property
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from PIL import Image, ImageStat
+
+from vidtext.stages.pixels import CELL, Pixels
+
+_THUMBNAIL_PIXELS = 320 * 176
+_PLANAR_8_BIT = {"gray", "nv12", "nv21"} | {
+    f"yuv{full}{layout}p" for full in ("", "j") for layout in (410, 411, 420, 422, 440, 444)
+}
+
+
+class Scalers:
+    """Keeps one scaler for each kind of conversion: setting one up costs more than using it."""
+
+    def __init__(self) -> None:
+        self._scalers: dict[tuple[str, int, int], VideoReformatter] = {}
+
+    def convert(self, picture: av.VideoFrame, width: int, height: int, layout: str) -> Pixels:
+        if len(self._scalers) > 16:
+            self._scalers = {}
+        scaler = self._scalers.setdefault((layout, width, height), VideoReformatter())
+        method = "AREA" if width < picture.width else "BICUBIC"
+        scaled = scaler.reformat(picture, width, height, layout, interpolation=method, threads=1)
+        return np.asarray(scaled.to_ndarray(), np.uint8)
+
+
+@dataclass(frozen=True)
+class Presentation:
+    """How a player would show a stored picture."""
+
+    pixel_aspect: float = 1
+    turns: int = 0  # Anticlockwise quarter turns.
+    mirrored: bool = False  # After turning.
+
+    @classmethod
+    def of(cls, picture: av.VideoFrame, pixel_aspect: float) -> "Presentation":
+        matrix = picture.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls(pixel_aspect)
+        a, b, _, c, d, *_ = struct.unpack("9i", bytes(matrix))
+        mirrored = a * d - b * c < 0
+        quarters = np.arctan2(-b, -a if mirrored else a) / (np.pi / 2)
+        return cls(pixel_aspect, round(quarters) % 4, mirrored)
+
+
+class Frame:
+    def __init__(
+        self, picture: av.VideoFrame, time: float, end: float, scalers: Scalers, shown: Presentation
+    ) -> None:
+        """`end` is when the frame stops being shown, should it be the last."""
+        self.time, self.end, self._scalers = time, end, scalers
+        self.arrival: float | None = None  # Seconds since the epoch, for a live stream.
+        self._mirrored, self._turns = shown.mirrored, shown.turns
+        self._picture = _opaque(picture)
+        size = max(1, round(picture.width * shown.pixel_aspect)), picture.height
+        self.width, self.height = size[::-1] if self._turns % 2 else size
+        self.bytes = sum(plane.buffer_size for plane in self._picture.planes)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @cached_property
+    def grey(self) -> Pixels:
+        """The full-size luma. Often a view of the decoder's buffer: never write to it."""
+        picture = self._picture
+        stored = self.size[::-1] if self._turns % 2 else self.size
+        if picture.format.name not in _PLANAR_8_BIT or stored != (picture.width, picture.height):
+            self.bytes += self.width * self.height
+            return self.scaled(*self.size, "gray")
+        plane = picture.planes[0]
+        rows = np.frombuffer(plane, np.uint8)[: plane.line_size * plane.height].reshape(
+            plane.height, -1
+        )
+        return self._upright(rows[:, : plane.width])
+
+    @cached_property
+    def thumbnail(self) -> Pixels:
+        """A small grey picture of about the same shape, in whole cells."""
+        scale = (_THUMBNAIL_PIXELS / (self.width * self.height)) ** 0.5
+        width, height = (min(max(1, round(side * scale / CELL)), 64) * CELL for side in self.size)
+        return self.scaled(width, height, "gray")
+
+    @cached_property
+    def colour(self) -> Pixels:
+        self.bytes += 3 * self.width * self.height
+        return self.scaled(*self.size)
+
+    def scaled(self, width: int, height: int, layout: str = "rgb24") -> Pixels:
+        stored = (height, width) if self._turns % 2 else (width, height)
+        return self._upright(self._scalers.convert(self._picture, *stored, layout))
+
+    def _upright(self, pixels: Pixels) -> Pixels:
+        turned = np.rot90(pixels, self._turns) if self._turns else pixels
+        return turned[:, ::-1] if self._mirrored else turned
+
+
+def _opaque(picture: av.VideoFrame) -> av.VideoFrame:
+    """Lay a transparent picture over whichever of black and white sets its content off."""
+    layout = picture.format
+    if not layout.has_palette and not any(part.is_alpha for part in layout.components):
+        return picture
+    rgba = picture.to_ndarray(format="rgba", threads=1)
+    if rgba[..., 3].min() == 255:
+        return picture
+    image = Image.fromarray(rgba, "RGBA")
+    brightness = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
+    dark = not brightness.count[0] or brightness.mean[0] < 128
+    backdrop = Image.new("RGBA", image.size, "white" if dark else "black")
+    return av.VideoFrame.from_image(Image.alpha_composite(backdrop, image).convert("RGB"))

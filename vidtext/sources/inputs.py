@@ -1,0 +1,30 @@
+"""Chooses the source for whatever a caller passes."""
+
+import os
+from collections.abc import Iterable
+from typing import TypeGuard
+
+from vidtext.errors import InputError
+from vidtext.options import Options
+from vidtext.sources.arrays import ArraySource, Pairs
+from vidtext.sources.container import Media
+from vidtext.sources.file import FileSource
+from vidtext.sources.source import Source
+
+Input = Media | Pairs
+
+
+def is_media(given: object) -> TypeGuard[Media]:
+    return isinstance(given, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(
+        given, "read"
+    )
+
+
+def as_source(given: Input, options: Options) -> Source:
+    if is_media(given):
+        return FileSource(given, options)
+    if isinstance(given, Iterable):
+        return ArraySource(given, options)  # type: ignore[arg-type]
+    raise InputError(
+        f"cannot read a {type(given).__name__}: pass a path, bytes, a binary file or (seconds, RGB array) pairs"
+    )

@@ -1,0 +1,70 @@
+"""Turns the selector's map into the regions of a frame that are worth searching."""
+
+import math
+
+import numpy as np
+
+from vidtext.sources.frame import Frame
+from vidtext.stages.geometry import Rect, cells_near, runs
+from vidtext.stages.pixels import CELL, Mask
+from vidtext.stages.select import Selector
+
+_SWEEP_INTERVAL = 1.0  # Seconds between searches of whatever has changed, which catch slow fades.
+_VISIBLE_CHANGE = 5  # Grey levels in a thumbnail.
+_WARINESS_STEP, _MOST_WARINESS = 1.0, 4.0  # In the selector's logits.
+_WARINESS_HALF_LIFE = 0.7
+
+
+class Attention:
+    def __init__(self, selector: Selector, first: Frame) -> None:
+        self._selector = selector
+        self._last_read = self._previous = self._swept = first.thumbnail
+        self._grid = first.thumbnail.shape[0] // CELL, first.thumbnail.shape[1] // CELL
+        self._cell = first.width / self._grid[1], first.height / self._grid[0]
+        # Rippling water and leaves would ask for a search on every frame.
+        self._wariness = np.zeros(self._grid, np.float32)
+        self._asked = np.zeros(self._grid, bool)
+        self._time, self.swept_at = first.time, -math.inf
+
+    def regions(self, frame: Frame, known: list[Rect], sweep_now: bool) -> list[Rect]:
+        scores = self._selector(self._last_read, self._previous, frame.thumbnail)
+        self._wariness *= 0.5 ** ((frame.time - self._time) / _WARINESS_HALF_LIFE)
+        self._previous, self._time = frame.thumbnail, frame.time
+        self._asked = scores > self._wariness
+        if not self._asked.any():
+            regions = []
+        else:
+            self._asked &= ~cells_near(known, self._grid, self._cell, 0.6)
+            regions = self._rects(self._asked)
+        if sweep_now or frame.time - self.swept_at >= _SWEEP_INTERVAL - 1e-3:
+            regions += self.sweep(frame)
+        return regions
+
+    def sweep(self, frame: Frame) -> list[Rect]:
+        """Return all that has changed since the last sweep; the first time, everything."""
+        change = np.maximum(frame.thumbnail, self._swept) - np.minimum(frame.thumbnail, self._swept)
+        changed = (
+            change.reshape(self._grid[0], CELL, self._grid[1], CELL).max((1, 3)) > _VISIBLE_CHANGE
+        )
+        changed |= self.swept_at == -math.inf
+        # Other cells keep their old picture, so that the slowest fade adds up.
+        self._swept = np.where(
+            changed.repeat(CELL, 0).repeat(CELL, 1), frame.thumbnail, self._swept
+        )
+        self.swept_at = frame.time
+        return self._rects(changed)
+
+    def note_search(self, frame: Frame, fruitful: bool) -> None:
+        self._last_read = frame.thumbnail
+        if not fruitful:
+            self._wariness = np.minimum(
+                self._wariness + _WARINESS_STEP * self._asked, _MOST_WARINESS
+            )
+
+    def _rects(self, cells: Mask) -> list[Rect]:
+        width, height = self._cell
+        return [
+            Rect.spanning((left * width, right * width), (top * height, bottom * height), 0.0)
+            for top, bottom in runs(cells.any(1))
+            for left, right in runs(cells[top:bottom].any(0), bridge=2)
+        ]

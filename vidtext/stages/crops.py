@@ -1,0 +1,41 @@
+"""Reads crops that a caller has cut out, each one word or row."""
+
+from statistics import fmean
+
+from PIL import Image
+
+from vidtext.results import Recognition
+from vidtext.stages.read import SURE
+from vidtext.stages.recognize import Recognizer, StripReading
+from vidtext.text.alphabet import UNKNOWN
+from vidtext.text.words import logical_words
+
+_OTHER_STRETCHES = (0.9, 1.5)
+
+
+def recognize_crops(
+    recognizer: Recognizer, crops: list[Image.Image], prefer_cyrillic: bool
+) -> list[Recognition]:
+    readings = recognizer(crops)
+    for stretch in _OTHER_STRETCHES:
+        doubtful = [
+            i
+            for i, r in enumerate(readings)
+            if min((s.probability for s in r.symbols), default=0) < SURE
+        ]
+        for index, again in zip(
+            doubtful, recognizer([crops[i] for i in doubtful], stretch), strict=True
+        ):
+            readings[index] = max(readings[index], again, key=_confidence)
+    return [_recognition(reading, prefer_cyrillic) for reading in readings]
+
+
+def _confidence(reading: StripReading) -> float:
+    return fmean([symbol.probability for symbol in reading.symbols] or [0])
+
+
+def _recognition(reading: StripReading, prefer_cyrillic: bool) -> Recognition:
+    words = "".join(symbol.text for symbol in reading.symbols).split()
+    known = [word for word in words if UNKNOWN not in word]
+    text = " ".join(text for text, _ in logical_words(known, prefer_cyrillic))
+    return Recognition(text, round(_confidence(reading), 3) if text else 0.0, unread=known != words)

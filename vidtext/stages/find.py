@@ -1,0 +1,167 @@
+"""Finds the words in part of a frame: gate, then detector, at the scales that the text needs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from vidtext.sources.frame import Frame
+from vidtext.stages.detect import ALIGNMENT, Detector
+from vidtext.stages.gate import Gate
+from vidtext.stages.geometry import Rect, cells_near, runs
+from vidtext.stages.pixels import CELL, Mask, Pixels
+
+LONGER_SIDE = 800
+_MOST_ENLARGEMENT = 2.0
+_SHRINK_FOR_LARGE_TEXT = 3
+_LARGE = 52  # Word heights in pixels, at the usual scale.
+_TINY = 7.5
+_MARGIN = 2  # Cells around a window.
+
+
+@dataclass(frozen=True)
+class FoundWord:
+    rect: Rect
+    score: float
+
+
+@dataclass(frozen=True)
+class _Level:
+    """The frame at one scale, padded to whole detector blocks."""
+
+    pixels: Pixels
+    scale: float
+
+    @classmethod
+    def of(cls, pixels: Pixels, scale: float) -> "_Level":
+        padding = [(0, -side % ALIGNMENT) for side in pixels.shape[:2]]
+        if any(after for _, after in padding):
+            pixels = np.pad(pixels, [*padding, (0, 0)], mode="edge")
+        return cls(pixels, scale)
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        return self.pixels.shape[0] // CELL, self.pixels.shape[1] // CELL
+
+    def cells(self, rects: list[Rect], reach: float) -> Mask:
+        return cells_near(rects, self.grid, (CELL / self.scale,) * 2, reach)
+
+
+def usual_scale(width: int, height: int) -> float:
+    """Longer side 800, but a long, thin picture keeps enough of its shorter side."""
+    by_area = (LONGER_SIDE * 320 / (width * height)) ** 0.5
+    return min(max(LONGER_SIDE / max(width, height), min(by_area, 1)), _MOST_ENLARGEMENT)
+
+
+class WordFinder:
+    def __init__(self, gate: Gate, detector: Detector) -> None:
+        self._gate, self._detector = gate, detector
+
+    def find(self, frame: Frame, wanted: list[Rect], known: list[Rect]) -> list[FoundWord] | None:
+        """Search the `wanted` regions for text besides the `known`. None if the gate sees none."""
+        scale = usual_scale(*frame.size)
+        picture = _scaled(frame, scale)
+        usual = _Level.of(picture, scale)
+        text, tiny = self._gated(usual, wanted)
+        unknown = ~usual.cells(known, 0.85)
+        words = self._detect(usual, text, text & unknown)
+        ran = bool((text & unknown).any())
+
+        if sum(rect.length * rect.height for rect in wanted) * scale**2 > 5 * _LARGE**2:
+            reduced = np.asarray(Image.fromarray(picture).reduce(_SHRINK_FOR_LARGE_TEXT))
+            coarse = _Level.of(reduced, scale / _SHRINK_FOR_LARGE_TEXT)
+            large, _ = self._gated(coarse, wanted)
+            settled = [w.rect for w in words if w.rect.height * scale < _LARGE and w.score > 0.6]
+            fresh = large & ~coarse.cells(known + settled, 0.85)
+            ran |= bool(fresh.any())
+            found = self._detect(coarse, large, fresh)
+            words = _best_of(words, [w for w in found if w.rect.height * scale > _LARGE])
+
+        small = [
+            w.rect
+            for w in words
+            if w.rect.height * scale < _TINY and w.rect.length > 2 * w.rect.height
+        ]
+        tiny = (tiny & text | usual.cells(small, 0.5)) & unknown
+        if tiny.any() and scale < 1.3:
+            closer = _Level.of(_scaled(frame, 2 * scale), 2 * scale)
+            marked = np.kron(tiny, np.ones((2, 2), bool))[: closer.grid[0], : closer.grid[1]]
+            found = self._detect(closer, marked, marked)
+            words = _best_of(
+                words, [w for w in found if w.rect.height * scale < 1.6 * _TINY], bias=0.2
+            )
+        return words if ran else None
+
+    def _gated(self, level: _Level, wanted: list[Rect]) -> tuple[Mask, Mask]:
+        text, tiny = np.zeros((2, *level.grid), bool)
+        for top, bottom in runs(level.cells(wanted, 0.5).any(1), bridge=2 * _MARGIN):
+            rows = slice(max(top - _MARGIN, 0), bottom + _MARGIN)
+            text[rows], tiny[rows] = self._gate(level.pixels[rows.start * CELL : rows.stop * CELL])
+        return text, tiny
+
+    def _detect(self, level: _Level, text: Mask, fresh: Mask) -> list[FoundWord]:
+        """Run the detector on each patch of `text` cells that has a `fresh` one."""
+        words = []
+        for top, bottom in runs(text.any(1), bridge=_MARGIN):
+            for left, right in runs(text[top:bottom].any(0), bridge=3 * _MARGIN):
+                if fresh[top:bottom, left:right].any():
+                    words += self._detect_in(level, (left, top, right, bottom), _MARGIN)
+        return words
+
+    def _detect_in(
+        self, level: _Level, cells: tuple[int, int, int, int], margin: int
+    ) -> list[FoundWord]:
+        rows, columns = level.grid
+        left, right = _aligned(cells[0] - margin, cells[2] + margin, columns)
+        top, bottom = _aligned(cells[1] - margin + 1, cells[3] + margin - 1, rows)
+        boxes, scores = self._detector(level.pixels[top:bottom, left:right])
+        words = []
+        for (x, y, length, height, angle), score in zip(
+            boxes.tolist(), scores.tolist(), strict=True
+        ):
+            rect = Rect(x + left, y + top, length, height, angle)
+            x0, y0, x1, y1 = rect.bounds()
+            if (
+                x1 < cells[0] * CELL
+                or x0 > cells[2] * CELL
+                or y1 < cells[1] * CELL
+                or y0 > cells[3] * CELL
+            ):
+                continue
+            cut = (left and x0 < left + 3) or (top and y0 < top + 2)
+            cut = (
+                cut
+                or (right < columns * CELL and x1 > right - 3)
+                or (bottom < rows * CELL and y1 > bottom - 2)
+            )
+            if cut and score > 0.5 and margin == _MARGIN:
+                return self._detect_in(level, cells, 4 * _MARGIN)
+            sides = (side / level.scale for side in (rect.x, rect.y, length, height))
+            words.append(FoundWord(Rect(*sides, angle), score))  # type: ignore[call-arg]
+        return words
+
+
+def _scaled(frame: Frame, scale: float) -> Pixels:
+    return frame.scaled(max(1, round(frame.width * scale)), max(1, round(frame.height * scale)))
+
+
+def _aligned(start: int, stop: int, count: int) -> tuple[int, int]:
+    """Widen a range of cells to whole detector blocks, and return it in pixels."""
+    start, stop = max(start, 0), min(stop, count)
+    if (stop - start) % 2:
+        start, stop = (start, stop + 1) if stop < count else (start - 1, stop)
+    return start * CELL, stop * CELL
+
+
+def _best_of(usual: list[FoundWord], other: list[FoundWord], bias: float = 0.0) -> list[FoundWord]:
+    """Where the words of two scales overlap, keep those of the scale that is surer of them."""
+    for word in other:
+        rivals = [
+            w
+            for w in usual
+            if max(w.rect.share_inside(word.rect), word.rect.share_inside(w.rect)) > 0.5
+        ]
+        covered = sum(w.score * word.rect.share_inside(w.rect) for w in rivals)
+        if word.score + bias > min(covered, 1):
+            usual = [w for w in usual if w not in rivals] + [word]
+    return usual

@@ -1,0 +1,35 @@
+"""How pictures become network inputs. Training imports these too."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+CELL = 16  # Pixels per cell in the maps of the selector and the gate.
+STRIP_HEIGHT = 32
+STRIP_STRIDE = 4
+STRIP_STRETCH = 1.2
+
+
+def strip_batch(strips: list[Pixels], multiple: int = STRIP_STRIDE) -> Floats:
+    """Standardize grey strips one by one, and pad them with zeros to one width."""
+    width = -(-max(strip.shape[1] for strip in strips) // multiple) * multiple
+    batch = np.zeros((len(strips), 1, STRIP_HEIGHT, width), np.float32)
+    for slot, strip in zip(batch, strips, strict=True):
+        values = strip.astype(np.float32)
+        slot[0, :, : strip.shape[1]] = (values - values.mean()) / (values.std() + 4)
+    return batch
+
+
+def picture_batch(pictures: list[Pixels]) -> Floats:
+    """Stack RGB pictures of one size, channels first, in about -2 to 2."""
+    batch = np.stack(pictures).transpose(0, 3, 1, 2).astype(np.float32, order="C")
+    return centred(batch)
+
+
+def centred(values: Floats) -> Floats:
+    values -= 128
+    values *= 1 / 64
+    return values

@@ -1,0 +1,267 @@
+"""Reads rows of a frame: rectifies each, recognizes it, and tries again where it is in doubt."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from vidtext.sources.frame import Frame
+from vidtext.stages.ctc import Symbol
+from vidtext.stages.geometry import Rect, Size
+from vidtext.stages.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
+from vidtext.stages.recognize import Recognizer, StripReading
+from vidtext.text.alphabet import UNKNOWN
+
+SURE = 0.9
+_MARGIN_ALONG, _MARGIN_ACROSS = 0.6, 0.15  # In row heights.
+_STEEP = math.radians(60)
+_GLYPH_REACH = 22  # Strip pixels from where a symbol is emitted to where its ink may end.
+
+
+@dataclass(frozen=True)
+class ReadWord:
+    symbols: str
+    rect: Rect
+    confidence: float  # Of its weakest symbol.
+    legibility: float  # The mean over its symbols; an unknown one counts as zero.
+
+
+@dataclass(frozen=True)
+class Reading:
+    words: list[ReadWord]  # As they lie, left to right.
+    strip: Rect
+    ink: Floats
+    asked: Rect
+
+    @cached_property
+    def rect(self) -> Rect:
+        return (
+            Rect.around((w.rect for w in self.words), self.strip.angle)
+            if self.words
+            else self.asked
+        )
+
+    @cached_property
+    def legibility(self) -> float:
+        return legibility(self.words)
+
+    @property
+    def confidence(self) -> float:
+        return min((word.confidence for word in self.words), default=0)
+
+    @property
+    def symbols(self) -> str:
+        return " ".join(word.symbols for word in self.words)
+
+
+def legibility(words: list[ReadWord]) -> float:
+    return sum(w.legibility * len(w.symbols) for w in words) / max(
+        sum(len(w.symbols) for w in words), 1
+    )
+
+
+class RowReader:
+    def __init__(self, recognizer: Recognizer) -> None:
+        self._recognizer = recognizer
+        self.crops_read = 0
+
+    def read(
+        self, frame: Frame, rects: list[Rect], stretch: float = STRIP_STRETCH
+    ) -> list[Reading]:
+        """Read each rectangle once."""
+        if not rects:
+            return []
+        colour = self._recognizer.wants_colour
+        return self._read(frame.colour if colour else frame.grey, rects, stretch)
+
+    def improve(self, frame: Frame, reading: Reading) -> Reading:
+        """Follow a row past its box, turn it the right way up, and get a second opinion."""
+        for _ in range(4):
+            if not (longer := _continuation(reading, frame.size)):
+                break
+            again = self.read(frame, [longer])[0]
+            if again.legibility < reading.legibility - 0.1:
+                break
+            reading = again
+        if (
+            reading.confidence >= SURE
+            and reading.legibility > 0.5
+            and abs(reading.asked.angle) < _STEEP
+        ):
+            return reading
+        attempts = [_refitted(reading)] if reading.words else []
+        if abs(reading.asked.angle) >= _STEEP or UNKNOWN * 3 in reading.symbols:
+            attempts.append(
+                replace(
+                    reading.asked,
+                    angle=reading.asked.angle - math.copysign(math.pi, reading.asked.angle),
+                )
+            )
+        if reading.asked.angle and reading.asked.length < 2.5 * reading.asked.height:
+            attempts.append(Rect.around([reading.asked], 0))
+        readings = [reading, *self.read(frame, attempts, 1.05)]
+        if (
+            reading.legibility < 0.7
+            and not self._recognizer.wants_colour
+            and _is_faint(frame.grey, reading.strip)
+        ):
+            readings += self._read(frame.colour, [reading.asked], STRIP_STRETCH, by_hue=True)
+        longest = max(len(r.symbols) for r in readings)
+        best = max(
+            readings,
+            key=lambda r: (r.legibility + 0.1 * r.confidence) * (len(r.symbols) >= 0.7 * longest),
+        )
+        # An unsupported script stays unread, unless another look is plainly legible.
+        return reading if UNKNOWN in reading.symbols and best.legibility < SURE else best
+
+    def _read(
+        self, pixels: Pixels, rects: list[Rect], stretch: float, by_hue: bool = False
+    ) -> list[Reading]:
+        size = pixels.shape[1], pixels.shape[0]
+        strips = [_with_margins(rect, size) for rect in rects]
+        crops = [rectify(pixels, strip) for strip in strips]
+        self.crops_read += len(crops)
+        results = self._recognizer(
+            [_main_hue(crop) for crop in crops] if by_hue else crops, stretch
+        )
+        return [
+            Reading(_placed_words(result, strip), strip, result.ink, rect)
+            for result, strip, rect in zip(results, strips, rects, strict=True)
+        ]
+
+
+def _with_margins(rect: Rect, size: Size) -> Rect:
+    strip = rect.grown(_MARGIN_ALONG * rect.height, _MARGIN_ACROSS * rect.height + 0.5)
+    if rect.angle:
+        return strip
+    left, top, right, bottom = strip.bounds()
+    left, top = min(max(round(left), 0), size[0] - 1), min(max(round(top), 0), size[1] - 1)
+    right, bottom = (
+        max(min(round(right), size[0]), left + 1),
+        max(min(round(bottom), size[1]), top + 1),
+    )
+    return Rect.spanning((left, right), (top, bottom), 0.0)
+
+
+def rectify(pixels: Pixels, strip: Rect) -> Image.Image:
+    """Cut a rectangle out at full size, turned level."""
+    x0, y0, x1, y1 = strip.bounds()
+    left, top = (
+        min(max(math.floor(x0), 0), pixels.shape[1] - 1),
+        min(max(math.floor(y0), 0), pixels.shape[0] - 1),
+    )
+    part = pixels[top : max(math.ceil(y1), top + 1), left : max(math.ceil(x1), left + 1)]
+    image = Image.fromarray(np.ascontiguousarray(part))
+    if not strip.angle:
+        return image
+    width, height = max(round(strip.length), 1), max(round(strip.height), 1)
+    cos, sin = math.cos(strip.angle), math.sin(strip.angle)
+    x, y = strip.point(-width / 2, -height / 2)
+    matrix = cos, -sin, x - left, sin, cos, y - top
+    outside = (int(part.mean()),) * len(image.getbands())
+    return image.transform(
+        (width, height), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC, fillcolor=outside
+    )
+
+
+def _is_faint(grey: Pixels, strip: Rect) -> bool:
+    return bool(np.asarray(rectify(grey, strip)).std() < 18)
+
+
+def _main_hue(crop: Image.Image) -> Image.Image:
+    """Project onto the direction of most colour change: red on green may be flat in grey."""
+    colours = np.asarray(crop, np.float32).reshape(-1, 3)
+    colours = colours - colours.mean(0)
+    direction = np.linalg.eigh(colours.T @ colours)[1][:, -1]
+    return Image.fromarray(
+        (128 + 0.6 * colours @ direction).clip(0, 255).astype(np.uint8).reshape(crop.height, -1)
+    )
+
+
+def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
+    """Split at spaces, and fit each word's box to the ink around its symbols."""
+    groups: list[list[Symbol]] = [[]]
+    for symbol in result.symbols:
+        groups.append([]) if symbol.text.isspace() else groups[-1].append(symbol)
+    groups = [group for group in groups if group]
+    inked, width = result.ink > 0.5, result.ink.shape[1]
+    profile = np.convolve(result.ink.sum(0), np.ones(3), "same")
+    reaches = [
+        [
+            max(int(g[0].position * width) - _GLYPH_REACH, 0),
+            int(g[-1].position * width) + _GLYPH_REACH,
+        ]
+        for g in groups
+    ]
+    for before, after in zip(reaches, reaches[1:], strict=False):
+        start = before[1] - _GLYPH_REACH
+        between = profile[start : max(int(after[0] + _GLYPH_REACH * (after[0] > 0)), start + 1)]
+        empty = np.flatnonzero(between <= between.min() + 0.5)
+        cut = start + int(empty[len(empty) // 2])
+        before[1], after[0] = min(before[1] + 10, cut), max(after[0] - 10, cut)
+    words = []
+    for group, (start, stop) in zip(groups, reaches, strict=True):
+        stop = max(min(stop, width), start + 1)
+        columns, rows = (np.flatnonzero(inked[:, start:stop].any(axis)) for axis in (0, 1))
+        left, right = (
+            (start + columns[0], start + columns[-1] + 1) if columns.size else (start, stop)
+        )
+        top, bottom = (rows[0], rows[-1] + 1) if rows.size else (4, STRIP_HEIGHT - 4)
+        along, across = strip.length / width, strip.height / STRIP_HEIGHT
+        centre = strip.point(
+            float(left + right - width) / 2 * along, float(top + bottom - STRIP_HEIGHT) / 2 * across
+        )
+        rect = Rect(*centre, float(right - left) * along, float(bottom - top) * across, strip.angle)
+        chances = [symbol.probability * (symbol.text != UNKNOWN) for symbol in group]
+        words.append(
+            ReadWord(
+                "".join(s.text for s in group), rect, min(chances), sum(chances) / len(chances)
+            )
+        )
+    return words
+
+
+def _continuation(reading: Reading, size: Size) -> Rect | None:
+    """Return a longer rectangle if the text runs up to an end of the strip."""
+    if not reading.words or reading.legibility < 0.5:
+        return None
+    angle, height = reading.strip.angle, reading.asked.height
+    (start, stop), _ = reading.strip.spans(angle)
+    (first, last), _ = reading.rect.spans(angle)
+    room = (start > 1, stop < size[0] - 1) if not angle else (True, True)
+    before, after = (
+        room[0] and first - start < 0.15 * height,
+        room[1] and stop - last < 0.15 * height,
+    )
+    if not (before or after):
+        return None
+    return Rect.spanning(
+        (first - 1.5 * height * before, last + 1.5 * height * after),
+        reading.asked.spans(angle)[1],
+        angle,
+    )
+
+
+def _refitted(reading: Reading) -> Rect:
+    """Fit a rectangle to the ink, correcting the slope of turned text."""
+    rect, ink = reading.rect, reading.ink
+    rows, columns = np.nonzero(ink > 0.5)
+    if (
+        not reading.strip.angle
+        or rect.length < 3 * rect.height
+        or columns.size < 50
+        or np.ptp(columns) < 30
+    ):
+        return rect if rect.height > 0.5 * reading.asked.height else reading.asked
+    along, across = (
+        columns * reading.strip.length / ink.shape[1],
+        rows * reading.strip.height / STRIP_HEIGHT,
+    )
+    slope = float(np.polyfit(along, across, 1)[0])
+    return replace(
+        rect,
+        angle=rect.angle + math.atan(slope),
+        height=max(float(np.ptp(across - slope * along)), 2.0),
+    )

@@ -1,0 +1,92 @@
+"""Joins word boxes into the rows that the recognizer reads as one strip."""
+
+import math
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from vidtext.stages.find import FoundWord
+from vidtext.stages.geometry import Rect, Span, shared
+
+_WIDEST_GAP = 1.05  # In row heights.
+_LEVEL = math.radians(4)
+
+
+@dataclass(frozen=True)
+class Row:
+    rect: Rect
+    words: list[FoundWord]
+
+    @property
+    def score(self) -> float:
+        return max(word.score for word in self.words)
+
+
+def group_rows(words: list[FoundWord]) -> list[Row]:
+    # Long, sure words go first: their angle and height can be trusted.
+    left = sorted(words, key=lambda w: -w.score * min(w.rect.length / w.rect.height, 3))
+    rows = []
+    while left:
+        members = [left.pop(0)]
+        while joining := _next_member(members, left):
+            members.append(left.pop(joining - 1))
+        angle = _angle(members)
+        rect = _row_rect(members, angle)
+        rows.append(Row(rect, members))
+        left = [word for word in left if word.rect.share_inside(rect) < 0.55]
+    return rows
+
+
+def _next_member(members: list[FoundWord], others: list[FoundWord]) -> int:
+    """Return one more than the index of the nearest word that continues the row, or 0."""
+    angle = _angle(members)
+    spans = [word.rect.spans(angle) for word in members]
+    along = min(a[0] for a, _ in spans), max(a[1] for a, _ in spans)
+    band = _band([across for _, across in spans])
+    height = max(band[1] - band[0], 0.8 * max(across[1] - across[0] for _, across in spans))
+    best, best_gap = 0, math.inf
+    for index, word in enumerate(others, 1):
+        word_along, word_across = word.rect.spans(angle)
+        word_height = word_across[1] - word_across[0]
+        if shared(band, word_across) < 0.55 * min(height, word_height):
+            continue
+        long = word.rect.length > 1.6 * word.rect.height
+        if long and abs(math.sin(word.rect.angle - angle)) > 0.35:
+            continue
+        if word_height > 2 * height or (long and word_height < 0.45 * height):
+            continue
+        gap = -shared(along, word_along)
+        if gap < min(best_gap, _WIDEST_GAP * max(height, min(word_height, 1.4 * height))):
+            best, best_gap = index, gap
+    return best
+
+
+def _band(spans: list[Span]) -> Span:
+    return median(top for top, _ in spans), median(bottom for _, bottom in spans)
+
+
+def _angle(members: list[FoundWord]) -> float:
+    weights = [w.score * w.rect.length**2 / w.rect.height for w in members]
+    pull = sum(
+        k * complex(math.cos(2 * w.rect.angle), math.sin(2 * w.rect.angle))
+        for k, w in zip(weights, members, strict=True)
+    )
+    angle = math.atan2(pull.imag, pull.real) / 2
+    whole = Rect.around((w.rect for w in members), angle)
+    if len(members) > 1 and whole.length > 5 * whole.height:
+        # The line through the words' centres is more exact than any one word's angle.
+        u, v = np.array([[sum(span) / 2 for span in w.rect.spans(angle)] for w in members]).T
+        if np.ptp(u) > 2.5 * whole.height:
+            angle += math.atan(np.polyfit(u, v, 1, w=np.sqrt(weights))[0])
+            return 0.0 if abs(angle) * np.ptp(u) < 0.4 * whole.height else angle
+    stubby = whole.length < 1.5 * whole.height
+    return 0.0 if abs(angle) < (4 * _LEVEL if stubby else _LEVEL) else angle
+
+
+def _row_rect(members: list[FoundWord], angle: float) -> Rect:
+    """Take the height from the surer words: one loose box would shrink the whole strip's text."""
+    best = max(word.score for word in members)
+    along, _ = Rect.around((w.rect for w in members), angle).spans(angle)
+    _, across = Rect.around((w.rect for w in members if w.score > 0.7 * best), angle).spans(angle)
+    return Rect.spanning(along, across, angle)

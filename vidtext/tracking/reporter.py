@@ -1,0 +1,230 @@
+"""Turns tracks into events, each appearance once.
+
+A closed track is held for a moment. It may be a fragment of its neighbour in time, as in a wipe;
+it may come back, as a faint watermark does; or it may be one value of a counter.
+"""
+
+from collections import deque
+from dataclasses import replace
+from itertools import count
+
+from rapidfuzz import fuzz
+
+from vidtext.results import Event, Line, Unread
+from vidtext.stages.geometry import Rect
+from vidtext.text.scripts import cyrillic_lead
+from vidtext.tracking import counters, lines, ticker
+from vidtext.tracking.roles import role_of
+from vidtext.tracking.sameness import likeness, on_same_row
+from vidtext.tracking.track import Track
+from vidtext.tracking.verdict import Verdict, judge
+from vidtext.tracking.votes import Slot
+
+_FLEETING = 0.22  # Seconds.
+_HOLD, _HOLD_FRAGILE = 0.3, 2.0
+
+
+class Reporter:
+    def __init__(self, min_confidence: float, prefer_cyrillic: bool | None) -> None:
+        self._min_confidence, self._prefer_cyrillic = min_confidence, prefer_cyrillic
+        self._held: list[Track] = []
+        self._recent_tracks: deque[Track] = deque(maxlen=64)
+        self._recent_lines: deque[Line] = deque(maxlen=24)
+        self._announced: dict[Track, list[Line]] = {}  # Its open lines, first out first.
+        self._ids, self._script_lead = count(), 0.0
+        self._events: list[Event] = []
+
+    def born(self, track: Track) -> None:
+        for old in self._held:
+            if _resumes(track, old):
+                self._held.remove(old)
+                self._inherit(track, old)
+                if old.legibility > track.legibility and old.size == track.size:
+                    shift = (
+                        track.rect.x - old.read_rect.x + old.read_offset[0],
+                        track.rect.y - old.read_rect.y + old.read_offset[1],
+                    )
+                    track.slots = [
+                        replace(s, word=replace(s.word, rect=s.word.rect.moved(*shift)), end=None)
+                        for s in old.slots
+                    ]
+                for slot in track.slots:
+                    slot.start = min(
+                        (s.start for s in old.slots if s.word.symbols == slot.word.symbols),
+                        default=old.start,
+                    )
+                return
+
+    def closed(self, track: Track) -> None:
+        if judge(track) is not Verdict.NOTHING or track in self._announced:
+            self._held.append(track)
+
+    def joined(self, track: Track, into: Track) -> None:
+        if into not in self._announced:
+            self._inherit(into, track)
+        self._end_lines(self._announced.pop(track, []), track.end)
+
+    def collapse(self, track: Track) -> None:
+        """Make one counter's line of a track and the values before it."""
+        values = [value for value in track.earlier_values if value in self._held]
+        track.counts_to, track.earlier_values = track.symbols, []
+        if values:
+            self._inherit(track, values[0])
+            track.slots = values[0].slots
+        for value in values:
+            self._held.remove(value)
+            self._end_lines(self._announced.pop(value, []), value.end)
+
+    def events(self, now: float, live: list[Track], final: bool = False) -> list[Event]:
+        """Return what has become certain by `now`."""
+        counting = {
+            v
+            for t in live
+            if t.earlier_values and now - t.start <= counters.LONGEST_TICK
+            for v in t.earlier_values
+        }
+        for track in self._held[:]:
+            if final or (
+                now - track.end >= (_HOLD_FRAGILE if _is_fragile(track) else _HOLD)
+                and track not in counting
+            ):
+                self._held.remove(track)
+                self._finish(track, [*live, *self._held, *self._recent_tracks])
+                track.earlier_values = []
+                self._recent_tracks.append(track)
+        for track in live:
+            if track.travel and track.is_sliding and ticker.is_ticker(track):
+                self._advance_ticker(track)
+            elif (
+                track not in self._announced
+                and now - track.start >= _FLEETING
+                and track.read_at > now - 1
+            ):
+                if (
+                    not (counting and counting.intersection(track.earlier_values))
+                    and judge(track) is Verdict.TEXT
+                ):
+                    self._announce(track, track.slots)
+        events, self._events = self._events, []
+        return events
+
+    def _inherit(self, track: Track, old: Track) -> None:
+        track.start, track.score = min(track.start, old.start), max(track.score, old.score)
+        track.frames += old.frames
+        if old in self._announced:
+            self._announced[track] = self._announced.pop(old)
+
+    def _advance_ticker(self, track: Track) -> None:
+        if track.read_at < track.seen and track.frames % 5 or judge(track) is not Verdict.TEXT:
+            return
+        *finished, _ = ticker.sentences(track)
+        for index, slots in enumerate(finished):
+            if index == len(self._announced.get(track, [])) and not self._announce(track, slots):
+                break
+        for slots in finished:
+            if not ticker.has_left(track, slots):
+                break
+            self._report(track, slots)
+            track.slots = [slot for slot in track.slots if all(slot is not gone for gone in slots)]
+
+    def _finish(self, track: Track, neighbours: list[Track]) -> None:
+        verdict = judge(track)
+        if track not in self._announced and any(_is_fragment(track, other) for other in neighbours):
+            return
+        if verdict is Verdict.TEXT or (track in self._announced and verdict is not Verdict.UNREAD):
+            for slots in ticker.sentences(track) if ticker.is_ticker(track) else [track.slots]:
+                self._report(track, slots)
+        elif verdict is Verdict.UNREAD:
+            self._events.append(Event("unread", unread=lines.unread_region(track, track.slots)))
+        self._end_lines(self._announced.pop(track, []), track.end)
+
+    def _build(self, track: Track, slots: list[Slot]) -> tuple[Line | None, list[Unread]]:
+        cyrillic = self._script_lead > 0 if self._prefer_cyrillic is None else self._prefer_cyrillic
+        line, unread = lines.build(track, slots, -1, cyrillic)
+        if line and line.confidence < self._min_confidence:
+            return None, [Unread(line.start, line.end, line.box)]
+        return line and replace(line, role=role_of(line, self._recent_lines, None)), unread
+
+    def _announce(self, track: Track, slots: list[Slot]) -> bool:
+        if line := self._build(track, slots)[0]:
+            line = replace(line, id=next(self._ids))
+            self._announced.setdefault(track, []).append(line)
+            self._events.append(Event("appeared", line))
+        return line is not None
+
+    def _report(self, track: Track, slots: list[Slot]) -> None:
+        line, unread = self._build(track, slots)
+        self._events += [Event("unread", unread=region) for region in unread]
+        if line is None:
+            return
+        if self._announced.get(track):
+            line = replace(line, id=self._announced[track].pop(0).id)
+        else:
+            line = replace(line, id=next(self._ids))
+            self._events.append(Event("appeared", line))
+        self._events.append(Event("ended", line))
+        self._recent_lines.append(line)
+        self._script_lead = 0.7 * self._script_lead + cyrillic_lead(track.symbols)
+
+    def _end_lines(self, announced: list[Line], end: float) -> None:
+        """Every `appeared` gets its `ended`. These lines are withdrawn: their words live on elsewhere."""
+        self._events += [
+            Event("ended", replace(line, text="", words=(), end=round(end, 3)))
+            for line in announced
+        ]
+
+
+def _in_fractions(track: Track) -> Rect:
+    rect, scale = track.rect, 1000 / track.size[0]
+    return Rect(
+        rect.x * scale, rect.y * scale, rect.length * scale, rect.height * scale, rect.angle
+    )
+
+
+def _is_fragile(track: Track) -> bool:
+    """Whether a row may have been lost rather than have gone."""
+    weak = (
+        track.is_moving
+        or track.strokes.contrast < 60
+        or track.legibility < 0.9
+        or track.false_alarms > 3
+    )
+    return weak and not track.vanished_cleanly
+
+
+def _resumes(track: Track, old: Track) -> bool:
+    unbroken = track.start <= old.end + 1e-3
+    if not (unbroken or _is_fragile(old)) or old.counts_to or ticker.is_ticker(old) or track.muted:
+        return False
+    here, there = _in_fractions(track), _in_fractions(old)
+    if not on_same_row(here, there.grown(0, 0.6 * there.height * old.is_moving)) and not (
+        old.is_moving and here.share_inside(there.grown(4 * there.height, 4 * there.height)) > 0.5
+    ):
+        return False
+    if track.symbols == old.symbols:
+        return track.legibility > 0.3 or not unbroken
+    unsure = min(track.confidence, old.confidence) < 0.7
+    return not unbroken and unsure and likeness(track.symbols, old.symbols) > 0.7
+
+
+def _is_fragment(track: Track, other: Track) -> bool:
+    """Whether a short-lived row is only `other` wiping, typing or fading in or out."""
+    brief = track.end - track.start
+    touching = track.start - _HOLD <= other.end and other.start <= track.end + _HOLD
+    if (
+        not touching
+        or judge(other) is not Verdict.TEXT
+        or track.rect.share_inside(other.rect.grown(other.rect.height, other.rect.height / 2)) < 0.6
+    ):
+        return False
+    if (other.end - other.start, len(other.symbols)) <= (brief, len(track.symbols)) and len(
+        other.symbols
+    ) <= len(track.symbols):
+        return False
+    if judge(track) is Verdict.UNREAD or track.legibility < 0.85:
+        return brief < 0.5
+    part = (
+        len(track.symbols) < len(other.symbols)
+        and fuzz.partial_ratio(track.symbols, other.symbols) > 80
+    )
+    return brief < _FLEETING and part and len(track.symbols) > 1 or brief < 0.1 and part

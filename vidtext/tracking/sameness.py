@@ -1,0 +1,129 @@
+"""Decides whether a new reading is the row that was there, or its successor."""
+
+from dataclasses import replace
+from enum import Enum, auto
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from vidtext.sources.frame import Frame
+from vidtext.stages.geometry import Rect, shared
+from vidtext.stages.read import SURE, Reading
+from vidtext.tracking.strokes import Strokes
+from vidtext.tracking.track import PRESENT, Track
+from vidtext.tracking.votes import Slot, aligned, text_of
+
+_TYPING_PAUSE = 0.5  # Seconds after which a longer word is a new cue, not the next keystroke.
+
+
+class Relation(Enum):
+    IN_PLACE = auto()
+    RELOCATED = auto()
+    SUCCESSOR = auto()
+
+
+def on_same_row(first: Rect, second: Rect) -> bool:
+    (along, across), (other_along, other_across) = (
+        first.spans(first.angle),
+        second.spans(first.angle),
+    )
+    low, high = sorted((across[1] - across[0], other_across[1] - other_across[0]))
+    return (
+        shared(along, other_along) > 0
+        and shared(across, other_across) > 0.55 * low
+        and high < 2.6 * low
+    )
+
+
+def likeness(first: str, second: str) -> float:
+    return Indel.normalized_similarity(first.replace(" ", ""), second.replace(" ", ""))
+
+
+def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
+    """Judge a reading on the same row as a track. The pixels decide where they can."""
+    groups = aligned(track.slots, track.slots_of(frame, reading), track.angle)
+    if any(old and new and all(slot.end is not None for slot in old) for old, new in groups):
+        return Relation.SUCCESSOR if reading.symbols != track.symbols else Relation.IN_PLACE
+    if track.is_sliding:
+        both = [(text_of(old), text_of(new)) for old, new in groups if old and new]
+        if (
+            likeness("".join(a for a, _ in both), "".join(b for _, b in both)) > 0.5
+            or not track.in_doubt
+        ):
+            return Relation.IN_PLACE
+    if not track.in_doubt:
+        typed_late = (
+            frame.time - max((slot.start for slot in track.slots), default=0) > _TYPING_PAUSE
+        )
+        grew = any(_grew(track, old, new) for old, new in groups)
+        return Relation.SUCCESSOR if typed_late and grew else Relation.IN_PLACE
+    if reading.symbols == track.symbols and reading.legibility > 0.5:
+        in_place = all(len(old) == len(new) for old, new in groups)
+        return Relation.IN_PLACE if in_place and track.match.share > 0.45 else Relation.RELOCATED
+    if track.match.share >= PRESENT or all(
+        text_of(old) == text_of(new) for old, new in groups if new
+    ):
+        replaced = any(_replaced(track, old, new) for old, new in groups)
+        return Relation.SUCCESSOR if replaced else Relation.IN_PLACE
+    restless = track.is_moving or track.false_alarms > 1.5 or frame.time - track.start < 0.15
+    both_sure = min(track.confidence, reading.confidence) > 0.75
+    alike = likeness(track.symbols, reading.symbols) > 0.65 and track.legibility > 0.3
+    if alike and (not both_sure or (restless and track.is_moving)):
+        return Relation.RELOCATED
+    if (
+        f"{reading.symbols} ".startswith(f"{track.symbols} ")
+        and frame.time - max(s.start for s in track.slots or [Slot(reading.words[0], 0)]) < 1
+    ):
+        return Relation.RELOCATED  # A centred reveal: the words so far make room for the next.
+    return Relation.SUCCESSOR
+
+
+def _grew(track: Track, old: list[Slot], new: list[Slot]) -> bool:
+    """Whether a word has gained characters, and ink, at its end."""
+    if len(old) != 1 or len(new) != 1 or track.is_moving or old[0].clipped:
+        return False
+    before, now = old[0].word, new[0].word
+    longer = now.symbols != before.symbols and now.symbols.startswith(before.symbols)
+    return (
+        longer
+        and min(before.confidence, now.confidence) > SURE
+        and now.rect.length > before.rect.length + 0.15 * now.rect.height
+    )
+
+
+def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
+    """Whether words read differently because their strokes changed, and not by a slip."""
+    if not old or not new:
+        return False
+    loss = track.strokes.worst_cell(track.match.lost & track.pairs_of(old))
+    sureness = min(slot.word.confidence for slot in old + new)
+    if text_of(old).replace(" ", "") == text_of(new).replace(" ", ""):
+        return sureness == 0 and loss > 0.6  # Unknown scripts all read alike.
+    if track.is_moving or track.false_alarms > 2.5:
+        return sureness > SURE and loss > 0.5
+    return loss > (0.12 if sureness > 0.8 else 0.3 if sureness > 0.5 else 0.55)
+
+
+def split_by_motion(reading: Reading, frame: Frame, previous: Frame) -> list[Reading]:
+    """Part a still label from the ticker that runs up to it."""
+    if len(reading.words) < 2 or reading.strip.angle:
+        return [reading]
+    strokes = Strokes(frame.grey, reading)
+    lost = strokes.match(previous.grey).lost
+    pairs = [strokes.within(word.rect.spans(0)[0]) for word in reading.words]
+    still = [bool(own.sum() > 20 and lost[own].mean() < 0.08) for own in pairs]
+    if all(still) or not any(still) or still not in (sorted(still), sorted(still, reverse=True)):
+        return [reading]
+    others = np.any([own for own, fixed in zip(pairs, still, strict=True) if not fixed], 0)
+    shift = strokes.search(previous.grey, (0, 0), 24, others)
+    if (
+        abs(shift[0]) < 2
+        or not others.any()
+        or strokes.match(previous.grey, shift).lost[others].mean() > 0.2
+    ):
+        return [reading]
+    parts = (
+        [w for w, fixed in zip(reading.words, still, strict=True) if fixed == side]
+        for side in (True, False)
+    )
+    return [replace(reading, words=words) for words in parts]

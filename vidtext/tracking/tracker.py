@@ -1,0 +1,262 @@
+"""Keeps the live rows: checks each on every frame, and matches new readings to them."""
+
+from collections.abc import Sequence
+
+from vidtext.sources.frame import Frame
+from vidtext.stages.find import FoundWord
+from vidtext.stages.geometry import Rect, shared
+from vidtext.stages.read import SURE, Reading, RowReader
+from vidtext.stages.rows import Row, group_rows
+from vidtext.tracking import counters
+from vidtext.tracking.reporter import Reporter
+from vidtext.tracking.sameness import Relation, on_same_row, relate, split_by_motion
+from vidtext.tracking.track import PRESENT, Track
+from vidtext.tracking.verdict import Verdict, judge
+
+_VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text.
+_VOTE_STRETCHES = (1.35, 1.1, 1.25)
+_COUNTER_CHECKS = 1.0
+
+
+class Tracker:
+    def __init__(self, reader: RowReader, reporter: Reporter) -> None:
+        self._reader, self._reporter = reader, reporter
+        self.live: list[Track] = []
+        self._just_closed: list[Track] = []
+        self._due: list[Track] = []
+
+    def follow(self, frame: Frame) -> list[Rect]:
+        """Check every live row. Returns the regions that must be searched, whatever else says."""
+        self._just_closed = [track for track in self._just_closed if frame.time - track.end < 2]
+        for track in self.live[:]:
+            track.follow(frame)
+            if track.in_doubt and judge(track) is Verdict.NOTHING:
+                self._close(track, frame.time)
+            elif track.counts_to is not None:
+                self._check_counter(track, frame)
+            elif track.in_doubt and track.match.share >= PRESENT and not track.is_sliding:
+                self._confirm(track, frame)
+        self._due = [
+            track for track in self.live if not track.in_doubt and _has_more_to_show(track, frame)
+        ]
+        return [track.claim for track in self.live if track.in_doubt or track in self._due]
+
+    @property
+    def known(self) -> list[Rect]:
+        """The regions whose text is accounted for."""
+        return [track.claim for track in self.live if not track.in_doubt and track not in self._due]
+
+    def absorb(self, frame: Frame, words: list[FoundWord], history: Sequence[Frame]) -> bool:
+        """Read the rows that hold new words. Returns whether any was legible."""
+        known = [rect.grown(0.3 * rect.height, 0.3 * rect.height) for rect in self.known]
+        rows = [
+            row for row in group_rows(words) if any(_is_new(word.rect, known) for word in row.words)
+        ]
+        rects: list[Rect] = []
+        fresh: list[Row] = []
+        for row in rows:
+            if all(row.rect.share_inside(rect) < 0.7 for rect in rects):
+                rects.append(self._with_live_parts(row.rect))
+                fresh.append(row)
+        legible = False
+        for row, first in zip(fresh, self._reader.read(frame, rects), strict=True):
+            reading = (
+                self._reader.improve(frame, first)
+                if row.score > 0.45 or first.legibility > 0.7
+                else first
+            )
+            parts = split_by_motion(reading, frame, history[-1]) if history else [reading]
+            for part in parts:
+                self._place(frame, part, row.score, history, was_split=len(parts) > 1)
+            legible |= reading.legibility > 0.8 and len(reading.symbols) > 2
+        return legible
+
+    def settle(self, frame: Frame) -> None:
+        """Close the rows that no reading has confirmed, and read doubtful ones once more."""
+        for track in self.live[:]:
+            if track.in_doubt and track.match.share >= PRESENT:
+                self._settle_unfound(track, frame)
+            if track.in_doubt:
+                self._close(track, frame.time)
+                continue
+            track.end = frame.end
+            if track in self._due and track.read_at < frame.time:
+                self._read_again(track, frame, track.claim)
+            elif _wants_vote(track, frame):
+                self._read_again(track, frame, track.rect)
+
+    def close_all(self, time: float) -> None:
+        for track in self.live[:]:
+            self._close(track, time)
+        self._just_closed = []
+
+    def _confirm(self, track: Track, frame: Frame) -> None:
+        """Most strokes are there. One reading is cheaper than a search, if it says the same."""
+        reading = self._reader.read(frame, [track.rect])[0]
+        if reading.symbols == track.symbols and reading.legibility > 0.5:
+            track.false_alarms += 1
+            track.vote(frame, reading)
+
+    def _settle_unfound(self, track: Track, frame: Frame) -> None:
+        reading = self._reader.read(frame, [track.rect])[0]
+        if reading.words and relate(track, frame, reading) is not Relation.SUCCESSOR:
+            track.false_alarms += 1
+            track.vote(frame, reading)
+
+    def _read_again(self, track: Track, frame: Frame, rect: Rect) -> None:
+        reading = self._reader.read(frame, [rect], _VOTE_STRETCHES[track.reads % 3])[0]
+        if reading.words and reading.legibility > track.legibility - 0.3:
+            track.vote(frame, reading)
+        else:
+            track.reads, track.read_at = track.reads + 1, frame.time
+
+    def _check_counter(self, track: Track, frame: Frame) -> None:
+        if track.in_doubt or frame.time - track.read_at >= _COUNTER_CHECKS:
+            reading = self._reader.improve(frame, self._reader.read(frame, [track.rect])[0])
+            track.in_doubt = not counters.still_counts(track, reading.symbols)
+            if not track.in_doubt:
+                track.counts_to = reading.symbols
+                track.take_strokes(frame, reading)
+
+    def _with_live_parts(self, rect: Rect) -> Rect:
+        """A row is always read whole, even where the detector found only its new part."""
+        parts = [
+            t.rect
+            for t in self.live
+            if not t.in_doubt and t.legibility > 0.6 and on_same_row(rect, t.rect)
+        ]
+        return Rect.around([rect, *parts], rect.angle) if parts else rect
+
+    def _place(
+        self,
+        frame: Frame,
+        reading: Reading,
+        score: float,
+        history: Sequence[Frame],
+        was_split: bool,
+    ) -> None:
+        same = []
+        for track in [
+            t for t in self.live if on_same_row(reading.rect, t.claim if not was_split else t.rect)
+        ]:
+            if not reading.words or (was_split and _barely_meets(track, reading)):
+                continue
+            if judge(track) is Verdict.NOTHING or (was_split and frame.time - track.start < 0.3):
+                track.muted = True
+                self._close(track, track.start)
+            elif track.counts_to is not None and not track.in_doubt:
+                return
+            elif (relation := relate(track, frame, reading)) is not Relation.SUCCESSOR:
+                same.append((track, relation))
+            elif track.in_doubt or reading.legibility > 0.8:
+                self._close(track, frame.time)
+        if not same:
+            self._start(frame, reading, score, history)
+            return
+        track, relation = min(same, key=lambda pair: pair[0].start)
+        track.score, track.false_alarms = (
+            max(track.score, score),
+            track.false_alarms + track.in_doubt,
+        )
+        if relation is Relation.RELOCATED:
+            track.relocate(frame, reading)
+        else:
+            _end_vanished_words(track, frame, reading)
+            track.vote(frame, reading)
+            track.date_words([slot for slot in track.slots if slot.start == frame.time], history)
+        for other, _ in same:
+            if other is not track:
+                self._join(other, track)
+
+    def _join(self, track: Track, into: Track) -> None:
+        """Two tracks have turned out to be parts of one row."""
+        for slot in into.slots:
+            if slot.word.rect.moved(*into.offset).share_inside(track.rect) > 0.5:
+                slot.start = min(slot.start, track.start)
+        self.live.remove(track)
+        self._reporter.joined(track, into)
+
+    def _start(
+        self, frame: Frame, reading: Reading, score: float, history: Sequence[Frame]
+    ) -> None:
+        track = Track(frame, reading, score)
+        for other in self.live:
+            if (
+                not other.in_doubt
+                and max(track.rect.share_inside(other.rect), other.rect.share_inside(track.rect))
+                > 0.6
+            ):
+                # Two boxes on the same ink: the less legible stays only to spare further searches.
+                min(
+                    track,
+                    other,
+                    key=lambda t: (not t.muted) * t.legibility * min(len(t.symbols), 8),
+                ).muted = True
+        before = [
+            t
+            for t in self._just_closed
+            if judge(t) is not Verdict.NOTHING and on_same_row(t.rect, track.rect)
+        ]
+        if judge(track) is not Verdict.NOTHING or track.legibility > 0.6:
+            track.trace_back(history, max((t.end for t in before), default=0))
+        self.live.append(track)
+        if last := next(
+            (t for t in before if t.end == track.start and counters.is_next_value(t, track)), None
+        ):
+            track.earlier_values = [*last.earlier_values, last][-counters.MOST_VALUES :]
+            if counters.is_counter([*track.earlier_values, track]):
+                self._reporter.collapse(track)
+                return
+        self._reporter.born(track)
+
+    def _close(self, track: Track, time: float) -> None:
+        self.live.remove(track)
+        track.close(time)
+        self._just_closed.append(track)
+        self._reporter.closed(track)
+
+
+def _is_new(word: Rect, known: list[Rect]) -> bool:
+    return all(word.share_inside(rect) < 0.85 for rect in known)
+
+
+def _barely_meets(track: Track, reading: Reading) -> bool:
+    overlap = shared(track.rect.spans(0)[0], reading.rect.spans(0)[0])
+    return overlap < 0.5 * min(track.rect.length, reading.rect.length) or (
+        track.is_sliding and len(reading.words) < 3
+    )
+
+
+def _has_more_to_show(track: Track, frame: Frame) -> bool:
+    """Whether a moving row has brought new words in, or has come out from behind an edge."""
+    if not track.is_moving or track.muted:
+        return False
+    rect, moved = track.rect, max(map(abs, track.shift))
+    if track.is_sliding:
+        return moved > max(0.3 * rect.length, 2.5 * rect.height)
+    clipped = any(slot.clipped for slot in track.slots)
+    return clipped and moved > 0.7 * rect.height and frame.time - track.read_at > 0.15
+
+
+def _wants_vote(track: Track, frame: Frame) -> bool:
+    if track.muted or track.counts_to is not None or track.is_sliding or not track.slots:
+        return False
+    if track.match.strength > 1.6 and frame.time > track.read_at + _VOTE_DELAYS[0]:
+        return True  # It is fading in.
+    doubtful = track.confidence < SURE and (track.legibility > 0.6 or track.score > 0.7)
+    return (
+        doubtful
+        and track.reads <= len(_VOTE_DELAYS)
+        and frame.time - track.read_at >= _VOTE_DELAYS[track.reads - 1]
+    )
+
+
+def _end_vanished_words(track: Track, frame: Frame, reading: Reading) -> None:
+    """Keep the words that have gone while the rest of the row stays, with the time that they went."""
+    if not track.in_doubt or track.is_moving:
+        return
+    for slot in track.slots:
+        pairs, rect = track.pairs_of([slot]), slot.word.rect.moved(*track.offset)
+        unseen = all(rect.share_inside(word.rect) < 0.3 for word in reading.words)
+        if slot.end is None and unseen and pairs.any() and track.match.lost[pairs].mean() > 0.6:
+            slot.end = frame.time

@@ -1,0 +1,36 @@
+"""Tells legible text from text that cannot be read, and both from texture."""
+
+from enum import Enum, auto
+
+from vidtext.stages.read import ReadWord, legibility
+from vidtext.text.alphabet import UNKNOWN
+from vidtext.tracking.track import Track
+
+_SMALLEST_LEGIBLE = 7  # Pixels of ink height.
+
+
+class Verdict(Enum):
+    TEXT = auto()
+    UNREAD = auto()
+    NOTHING = auto()
+
+
+def is_legible(word: ReadWord) -> bool:
+    return UNKNOWN not in word.symbols and word.legibility > 0.55
+
+
+def judge(track: Track) -> Verdict:
+    words = [slot.word for slot in track.slots]
+    if track.muted or not words:
+        return Verdict.NOTHING
+    symbols = "".join(word.symbols for word in words)
+    letters, foreign = sum(map(str.isalnum, symbols)), symbols.count(UNKNOWN)
+    # Beside an unknown script, only a plainly legible word is more than a misread glyph.
+    known = [w for w in words if not foreign or (is_legible(w) and len(w.symbols) > 2)]
+    needed = 0.92 if foreign > 0.3 * len(symbols) else 0.7
+    # The fewer the letters, the likelier that a fence or a window spells them.
+    doubt = {0: 0.45, 1: 0.42, 2: 0.3, 3: 0.18, 4: 0.1}.get(letters, 0)
+    if legibility(known) > needed and 0.6 * track.score + legibility(known) > 1.02 + doubt:
+        return Verdict.TEXT if letters or set(symbols) & set("?!♪") else Verdict.NOTHING
+    plain = track.score > 0.7 and track.read_rect.height >= _SMALLEST_LEGIBLE
+    return Verdict.UNREAD if plain and (foreign or letters > 2) else Verdict.NOTHING

@@ -1,0 +1,131 @@
+"""The result of reading one input, and its JSON form."""
+
+import json
+import os
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from vidtext.errors import InputError
+from vidtext.layout import by_start_and_reading_order
+from vidtext.results import Line, Problem, Role, SourceInfo, Stats, Unread, Waypoint, Word
+
+SCHEMA_VERSION = 1
+_Record = TypeVar("_Record")
+
+
+@dataclass(frozen=True)
+class Transcript:
+    source: SourceInfo
+    lines: tuple[Line, ...] = ()
+    unread: tuple[Unread, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    stats: Stats = Stats()
+    model: str = ""
+    # What was read, where it can be read again: the HTML report takes its pictures from it.
+    media: Path | bytes | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def complete(self) -> bool:
+        """False when any part of the input went unseen; `problems` says what and when."""
+        return not self.problems
+
+    @property
+    def text(self) -> str:
+        """The lines in order, one to a row."""
+        return "\n".join(line.text for line in self.lines)
+
+    def with_roles(self, roles: Collection[Role]) -> "Transcript":
+        return replace(self, lines=tuple(line for line in self.lines if line.role in roles))
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        roles: Collection[Role] | None = None,
+    ) -> None:
+        """Write the file whole or not at all, in the format that its extension names."""
+        from vidtext.formats import registry  # The formats depend on this class.
+
+        registry.save(self, Path(path), format, roles)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "schema_version": SCHEMA_VERSION,
+            "source": asdict(self.source),
+            "complete": self.complete,
+            "problems": [asdict(problem) for problem in self.problems],
+            "lines": [line_to_dict(line) for line in self.lines],
+            "unread": [asdict(region) for region in self.unread],
+            "stats": asdict(self.stats),
+            "model": self.model,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Any, name: str = "<transcript>") -> "Transcript":
+        try:
+            if stored["schema_version"] > SCHEMA_VERSION:
+                raise InputError(
+                    f"{name}: schema version {stored['schema_version']} needs a newer vidtext"
+                )
+            problems = tuple(_record(Problem, problem) for problem in stored["problems"])
+            return cls(
+                source=_record(SourceInfo, stored["source"]),
+                lines=tuple(map(_line, stored["lines"])),
+                unread=tuple(_record(Unread, region) for region in stored["unread"]),
+                problems=problems
+                or (() if stored["complete"] else (Problem("marked incomplete", 0.0),)),
+                stats=_record(Stats, stored.get("stats", {})),
+                model=stored.get("model", ""),
+            )
+        except KeyError as error:
+            raise InputError(f"{name}: not a vidtext transcript: {error} is missing") from None
+        except (TypeError, ValueError, AttributeError) as error:
+            raise InputError(f"{name}: not a vidtext transcript: {error}") from None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Transcript":
+        """Read a transcript that was saved as JSON."""
+        try:
+            stored = json.loads(Path(path).read_bytes())
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}: not JSON: {error}") from None
+        return cls.from_dict(stored, str(path))
+
+
+def numbered(lines: list[Line]) -> list[Line]:
+    return [replace(line, id=index) for index, line in enumerate(by_start_and_reading_order(lines))]
+
+
+def line_to_dict(line: Line) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in asdict(line).items()
+        if key not in ("path", "last_text") or value
+    }
+
+
+def _line(stored: dict[str, Any]) -> Line:
+    words = tuple(_record(Word, word) for word in stored["words"])
+    path = tuple(_record(Waypoint, point) for point in stored.get("path", ()))
+    return _record(Line, {**stored, "words": words, "path": path})
+
+
+def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
+    """Build a result from the fields that it knows; later releases may add others."""
+    values = {known.name: stored[known.name] for known in fields(kind) if known.name in stored}  # type: ignore[arg-type]
+    for name, value in values.items():
+        if name == "box":
+            left, top, right, bottom = map(float, value)
+            values[name] = left, top, right, bottom
+        elif (
+            name in ("start", "end", "time", "confidence", "duration", "angle")
+            and value is not None
+        ):
+            values[name] = float(value)
+        elif name == "text" and not isinstance(value, str):
+            raise TypeError(f"text must be a string, not {value!r}")
+    return kind(**values)
