@@ -3,6 +3,7 @@
 import numpy as np
 
 from vidtext.stages.pixels import CELL, Floats, Mask, Pixels
+from vidtext.stages.select import change
 
 _CHANGED_LEVELS, _CHANGED_PIXELS = 24, 4
 
@@ -12,7 +13,7 @@ def every_frame(last_read: Pixels, previous: Pixels, current: Pixels) -> Floats:
 
 
 def differencing(last_read: Pixels, previous: Pixels, current: Pixels) -> Floats:
-    changed = np.maximum(current, last_read) - np.minimum(current, last_read) > _CHANGED_LEVELS
+    changed = change(current, last_read) > _CHANGED_LEVELS
     counts = changed.reshape(current.shape[0] // CELL, CELL, -1, CELL).sum((1, 3))
     return np.where(counts >= _CHANGED_PIXELS, np.inf, -np.inf).astype(np.float32)
 

@@ -17,8 +17,8 @@ _STORIES = {
     "holds": ((1, 1, 1), 30),
     "appears": ((0, 0, 1), 28),
     "replaces": ((0, 0, 1), 16),
-    "was missed": ((0, 1, 1), 4),
-    "fades in": ((0, 0.6, 0.75), 6),
+    "was missed": ((0, 1, 1), 2),
+    "fades in": ((0, 0.4, 0.6), 5),
     "slides": ((1, 1, 1), 4),
     "goes": ((1, 1, 0), 10),
     "went": ((1, 0, 0), 4),
@@ -62,7 +62,10 @@ def synthetic_clip(maker: SceneMaker, width: int, height: int, rng: random.Rando
                 stamp(frame, before, spot, style)
         words = (block.words + np.array([*spot, 0, 0, 0], np.float32)) / ([_OVERSAMPLING] * 4 + [1])
         if story not in _NO_NEW_TEXT:
-            (unsure if story == "slides" else new).append(words.astype(np.float32))
+            # What a thumbnail cannot show is left to the pipeline's sweeps.
+            plain = (words[:, 3] >= 2.2) & (story not in ("slides", "was missed"))
+            new.append(words[plain].astype(np.float32))
+            unsure.append(words[~plain].astype(np.float32))
     small = np.stack([cv2.resize(f, (width, height), interpolation=cv2.INTER_AREA) for f in frames])
     noise = np.random.default_rng(rng.getrandbits(32)).standard_normal(small.shape, np.float32)
     small = np.clip(small + noise * rng.choice([0, 0.5, 1, 2.5]), 0, 255).astype(np.uint8)
@@ -71,11 +74,11 @@ def synthetic_clip(maker: SceneMaker, width: int, height: int, rng: random.Rando
 
 def _moving_scene(maker: SceneMaker, width: int, height: int, rng: random.Random) -> list[Pixels]:
     def picture() -> Pixels:
-        colour = maker.backgrounds.sample(width + 2 * _MARGIN, height + 2 * _MARGIN, rng, 0.82)
+        colour = maker.background(width + 2 * _MARGIN, height + 2 * _MARGIN, rng, texture=0.4)
         return cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
 
     ages = [rng.choice([1, 3, 8, 15, 25]), 1, 0]
-    frames = _film(picture(), ages, rng.choice([0, 0, 0.3, 1.5, 5]), rng)
+    frames = _film(picture(), ages, rng.choice([0, 0.3, 1, 2.5, 6]), rng)
     if rng.random() < 0.6:
         # Something moves in front: a face, a hand, a wave.
         front = _film(picture(), ages, rng.choice([0.5, 2, 6]), rng)
@@ -90,7 +93,9 @@ def _moving_scene(maker: SceneMaker, width: int, height: int, rng: random.Random
                 outline, (centre + drift * age).astype(int).tolist(), axes, 0, 0, 360, 255, -1
             )
             cv2.copyTo(layer, outline, frame)
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
+        frames = [_rippled(frame, rng) for frame in frames]
+    if rng.random() < 0.15:
         cut = rng.choice([1, 2, 2])
         frames[:cut] = _film(picture(), ages[:cut], 1, rng)
     if rng.random() < 0.1:
@@ -100,6 +105,18 @@ def _moving_scene(maker: SceneMaker, width: int, height: int, rng: random.Random
             for f, age in zip(frames, ages, strict=True)
         ]
     return frames
+
+
+def _rippled(picture: Pixels, rng: random.Random) -> Pixels:
+    """Move each part its own way, as wind and water do."""
+    height, width = picture.shape
+    field = np.random.default_rng(rng.getrandbits(32)).normal(
+        0, 0.9, (height // 12, width // 12, 2)
+    )
+    places = np.indices((width, height), np.float32).T + cv2.resize(
+        field.astype(np.float32), (width, height)
+    )
+    return cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def _film(picture: Pixels, ages: list[int], speed: float, rng: random.Random) -> list[Pixels]:

@@ -37,6 +37,15 @@ class SpaceTimeConvolution(nn.Module):
             ]
         )
 
+    def as_plain_layers(self) -> nn.Sequential:
+        """The same layer with its band written out, for export."""
+        weight = self.banded_weight().detach()
+        layer = nn.Conv2d(
+            weight.shape[1], len(weight), weight.shape[2], self.stride, self.padding, bias=False
+        )
+        layer.weight.data = weight
+        return nn.Sequential(layer, self.norm, nn.ReLU())
+
     def convolve(self, clips: Tensor) -> Tensor:
         return functional.conv2d(clips, self.banded_weight(), None, self.stride, self.padding)
 
@@ -53,6 +62,15 @@ class Selector(nn.Module):
         self.history = SpaceTimeConvolution(16, 24, frames=2, side=3, stride=2)
         self.layers = nn.Sequential(convolution(24, 32, 3, 2), convolution(32, 32, 3))
         self.change_head = nn.Conv2d(32, 1, 1)
+
+    def for_export(self) -> nn.Module:
+        stages = (
+            self.pairs.as_plain_layers(),
+            self.history.as_plain_layers(),
+            self.layers,
+            self.change_head,
+        )
+        return nn.Sequential(*stages).eval()
 
     def forward(self, clips: Tensor) -> Tensor:
         logits: Tensor = self.change_head(self.layers(self.history(self.pairs(clips))))

@@ -68,7 +68,10 @@ def load_networks(folder: Path) -> dict[str, nn.Module]:
 
 def graphs(networks: dict[str, nn.Module]) -> dict[str, tuple[nn.Module, dict[str, Tensor]]]:
     """Return each ONNX graph's torch module, with example inputs by name."""
-    detector, recognizer = networks["detector"], networks["recognizer"]
+    selector, detector, recognizer = (
+        networks[name] for name in ("selector", "detector", "recognizer")
+    )
+    assert isinstance(selector, Selector)
     assert isinstance(detector, Detector) and isinstance(recognizer, Recognizer)
     picture = torch.randn(1, 3, 64, 96)
     grid = torch.rand(1, 5, ROI_ROWS * ROI_COLUMNS, 2) * 2 - 1
@@ -78,7 +81,7 @@ def graphs(networks: dict[str, nn.Module]) -> dict[str, tuple[nn.Module, dict[st
         "sizes": 9 + torch.rand(1, 5, 2),
     }
     return {
-        "selector": (networks["selector"], {"clip": picture}),
+        "selector": (selector.for_export(), {"clip": picture}),
         "gate": (networks["gate"], {"picture": picture}),
         "detector": (
             ProposalGraph(detector).eval(),

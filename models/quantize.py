@@ -69,7 +69,8 @@ def _ranges(
     for run in _activations(model, names, feeds):
         # Zero is exact, so it adds no error.
         counts += [
-            np.histogram(a[a != 0], _BINS, bound)[0] for a, bound in zip(run, bounds, strict=True)
+            np.histogram(a[a != 0][::5], _BINS, bound)[0]
+            for a, bound in zip(run, bounds, strict=True)
         ]
     ranges = {
         name: least_error_range(count, np.linspace(*bound, _BINS + 1))

@@ -9,11 +9,11 @@ import numpy as np
 from vidtext.options import Options
 from vidtext.results import Event, Problem, Stats
 from vidtext.sources.frame import Frame
+from vidtext.stages.attention import Attention
 from vidtext.stages.find import FoundWord, WordFinder
 from vidtext.stages.geometry import Rect
 from vidtext.stages.read import RowReader
 from vidtext.stages.recognize import Recognizer
-from vidtext.stages.attention import Attention
 from vidtext.stages.select import Selector
 from vidtext.tracking.reporter import Reporter
 from vidtext.tracking.tracker import Tracker

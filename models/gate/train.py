@@ -33,7 +33,7 @@ def map_loss(logits: Tensor, targets: Tensor) -> Tensor:
     weight = (targets == 0) + _MISS_COST * (targets == 1)
     cells = functional.binary_cross_entropy_with_logits(logits, targets.clamp(min=0), weight)
     worst = logits.masked_fill(targets != 0, -20).amax((2, 3))
-    return 4 * cells + 0.15 * functional.softplus(worst).mean()
+    return 4 * cells + 0.25 * functional.softplus(worst).mean()
 
 
 def _targets(scene: Scene) -> Floats:

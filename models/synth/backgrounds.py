@@ -36,6 +36,17 @@ class Backgrounds:
             rng.choice([_shape, _shape, _scribble, _pattern])(picture, rng)
         return picture
 
+    def texture(self, width: int, height: int, rng: random.Random) -> Pixels:
+        """Return a photograph shrunk and tiled: the fine, harsh detail of leaves, waves and towns."""
+        side = rng.choice([2, 2, 3])
+        large = self.sample(width, height, rng, photo=1)
+        small = cv2.resize(
+            large, (width // side + 1, height // side + 1), interpolation=cv2.INTER_AREA
+        )
+        tiled = cv2.copyMakeBorder(small, 0, height, 0, width, cv2.BORDER_REFLECT)[:height, :width]
+        gain = rng.uniform(0, 1.5)
+        return cv2.addWeighted(tiled, 1 + gain, cv2.blur(tiled, (15, 15)), -gain, 0)
+
     def _photo(self, width: int, height: int, rng: random.Random) -> Pixels:
         photo = rng.choice(self._pool)
         widest = min(photo.shape[1] / width, photo.shape[0] / height)

@@ -15,20 +15,20 @@ from vidtext.text import alphabet
 
 # Language: (share of rows, the script that its font must cover).
 LANGUAGES = {
-    "en": (36, "latin"),
-    **dict.fromkeys(["es", "de", "fr"], (2.2, "latin")),
+    "en": (28, "latin"),
+    **dict.fromkeys(["es", "de", "fr"], (2.6, "latin")),
     **dict.fromkeys(["pt", "it", "nl", "sv", "da", "fi", "is", "ca"], (0.35, "latin")),
     **dict.fromkeys(["pl", "cs", "tr", "ro"], (0.7, "latin-extended")),
     **dict.fromkeys(["hu", "lt", "lv", "sk", "sh"], (0.3, "latin-extended")),
-    "vi": (7, "vietnamese"),
+    "vi": (8, "vietnamese"),
     "ru": (8, "cyrillic"),
     "uk": (1, "cyrillic"),
     **dict.fromkeys(["bg", "mk", "sr"], (0.3, "cyrillic")),
-    "ar": (10.5, "arabic"),
+    "ar": (12, "arabic"),
     "fa": (1.5, "persian"),
     "ur": (1.2, "urdu"),
     "he": (6, "hebrew"),
-    "hi": (15, "devanagari"),
+    "hi": (18, "devanagari"),
     "zh": (1.2, "chinese"),
     "ja": (0.6, "japanese"),
     "ko": (0.5, "korean"),
@@ -41,6 +41,7 @@ LANGUAGES = {
 }
 RIGHT_TO_LEFT = {"ar", "fa", "ur", "he"}
 UNREADABLE = {"zh", "ja", "ko", "th", "el", "bn", "ta", "ka", "hy"}
+_ACCENTED = {name for name, (_, script) in LANGUAGES.items() if "latin" in script} - {"en"}
 _FORTUNES = {"en": ".", "de": "de", "es": "es", "it": "it", "pl": "pl", "cs": "cs", "ru": "ru"}
 _ENGLISH_FORTUNES = (
     "people wisdom work literature science food humorists politics law cookie".split()
@@ -59,6 +60,11 @@ _NUMBER_SHAPES = (
     "0### 1-800-### №# #×# §## ##₴ ##¢ 100 10 000 #. #) [#] ##+ -## #am #:##PM A# B## #D ##-##"
 ).split()
 _DOMAINS = "com com com org net io tv co.uk de fr ru in info edu gov me ly".split()
+# In many fonts, only the word tells a capital I from a small l, or an O from a zero.
+_ACRONYMS = (
+    "I I I I I I I'm I'll I've I... AI AI AI API CIA CPI DIY FBI HDMI ID II III IV IX IMF IP IQ IT IRS KPI "
+    "MRI UI VIP WiFi iOS OK CEO CO2 H2O NATO WHO NGO TV USA UK EU UN BBC DNA GPS PDF 3D 4K 5G MP3 A a"
+).split()
 _LONE_SIGNS = "- - - — — & & | / • + = * © ® ♪ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
 _ENDINGS = [*",,,,,,......??!!:;", "...", "...", "?!", "!!", "'s", "-", "*", "®"]
 _PAIRS = ["()", "()", '""', '""', "''", "[]", "«»", "“”", "„“", "<>", "{}", "¿?", "¡!"]
@@ -95,6 +101,9 @@ class Corpus:
         words, weights, by_letter = self._word_list(language)
         if rng.random() < 0.15:
             return rng.choice(rng.choice(by_letter))
+        if language in _ACCENTED and rng.random() < 0.25:
+            draws = rng.choices(words, cum_weights=weights, k=12)
+            return next((word for word in draws if not word.isascii()), draws[0])
         return rng.choices(words, cum_weights=weights)[0]
 
     def _word_list(self, language: str) -> tuple[list[str], list[float], list[list[str]]]:
@@ -177,6 +186,8 @@ def _number(language: str, rng: random.Random) -> str:
 
 
 def _code(rng: random.Random) -> str:
+    if rng.random() < 0.3:
+        return rng.choice(_ACRONYMS)
     capitals = string.ascii_uppercase
     pool = rng.choice([capitals, capitals, capitals + string.digits * 2, string.ascii_letters])
     return "".join(rng.choices(pool, k=rng.randint(1, 6)))

@@ -45,7 +45,7 @@ class SceneMaker:
     def scene(
         self, width: int, height: int, rng: random.Random, blocks: int, smallest: float
     ) -> Scene:
-        picture = self.backgrounds.sample(width, height, rng, 0.72)
+        picture = self.background(width, height, rng)
         if rng.random() < 0.15:
             self._add_icons(picture, rng)
         taken = np.zeros((height, width), bool)
@@ -59,6 +59,13 @@ class SceneMaker:
                 stamp(picture, block, spot, random_style(region(picture, block, spot), rng))
                 words.append(block.words + np.array([*spot, 0, 0, 0], np.float32))
         return sort_out(degrade(picture, rng, 0.6), np.concatenate(words))
+
+    def background(
+        self, width: int, height: int, rng: random.Random, texture: float = 0.25
+    ) -> Pixels:
+        if rng.random() < texture:
+            return self.backgrounds.texture(width, height, rng)
+        return self.backgrounds.sample(width, height, rng, 0.7)
 
     def block(self, size: float, room: float, rng: random.Random, turned: float = 0.17) -> Block:
         """Return a paragraph at `size` pixels per em, cut to about `room` pixels of width."""

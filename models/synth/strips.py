@@ -24,14 +24,20 @@ class Strip:
 
 
 def synthetic_strip(
-    typesetter: Typesetter, backgrounds: Backgrounds, length: int, rng: random.Random
+    typesetter: Typesetter,
+    backgrounds: Backgrounds,
+    length: int,
+    rng: random.Random,
+    language: str | None = None,
 ) -> Strip:
     if rng.random() < 0.025:
         return _no_text(backgrounds, length, rng)
     # Scene text is short, often crooked and often blurred.
     scene = rng.random() < 0.12
-    size = rng.randint(10, 16) if rng.random() < 0.06 else 36
-    setting = typesetter.setting(rng, "en" if scene and rng.random() < 0.75 else None, size)
+    size = rng.randint(10, 16) if rng.random() < 0.08 else 36
+    setting = typesetter.setting(
+        rng, language or ("en" if scene and rng.random() < 0.75 else None), size
+    )
     row = typesetter.row(setting, rng.randint(1, 4) if scene else length, rng)
     mask, row_box = _with_surroundings(row, rng)
     mask = _distort(mask, row_box, scene, rng)
@@ -42,7 +48,7 @@ def synthetic_strip(
     )
     picture = paint(behind, mask, row.size, random_style(behind, rng), _panel(mask, row_box, rng))
     if size == 36:
-        smallest = 15 if setting.language in _DENSE_LANGUAGES else 11
+        smallest = 13 if setting.language in _DENSE_LANGUAGES else 10
         shown = rng.uniform(smallest, 22) if rng.random() < 0.35 else rng.uniform(22, 36)
         small = max(2, round(width * shown / 36)), max(2, round(height * shown / 36))
         picture = cv2.resize(picture, small, interpolation=cv2.INTER_AREA)
@@ -91,6 +97,11 @@ def _with_surroundings(row: Row, rng: random.Random) -> tuple[Pixels, tuple[int,
             mask[:reach] = neighbour[-reach:]
         if 0 < (reach := min(bottom - gap, height)) and rng.random() < 0.7:
             mask[-reach:] = neighbour[:reach]
+    if left > 0.55 * unit and rng.random() < 0.25:
+        # The edge of a logo or icon.
+        radius = round(unit * rng.uniform(0.3, 0.6))
+        centre = round(left - unit * rng.uniform(0.25, 0.5)) - radius, top + height // 2
+        cv2.circle(mask, centre, radius, 255, rng.choice([-1, -1, 3]), cv2.LINE_AA)
     if rng.random() < 0.02:
         y = top + round(row.baseline + 0.12 * row.size)
         cv2.line(mask, (left, y), (left + width, y), 255, max(1, round(row.size / 18)))

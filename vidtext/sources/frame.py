@@ -24,12 +24,20 @@ class Scalers:
         self._scalers: dict[tuple[str, int, int], VideoReformatter] = {}
 
     def convert(self, picture: av.VideoFrame, width: int, height: int, layout: str) -> Pixels:
-        if len(self._scalers) > 16:
+        if layout == "rgb24" and picture.format.name == "yuv420p" and width != picture.width:
+            # Scaling in YUV and converting afterwards is four times as fast as both at once.
+            picture = self._reformat(picture, width, height, "yuv420p")
+        return np.asarray(self._reformat(picture, width, height, layout).to_ndarray(), np.uint8)
+
+    def _reformat(
+        self, picture: av.VideoFrame, width: int, height: int, layout: str
+    ) -> av.VideoFrame:
+        key = layout, width, height
+        if key not in self._scalers and len(self._scalers) > 16:
             self._scalers = {}
-        scaler = self._scalers.setdefault((layout, width, height), VideoReformatter())
+        scaler = self._scalers.get(key) or self._scalers.setdefault(key, VideoReformatter())
         method = "AREA" if width < picture.width else "BICUBIC"
-        scaled = scaler.reformat(picture, width, height, layout, interpolation=method, threads=1)
-        return np.asarray(scaled.to_ndarray(), np.uint8)
+        return scaler.reformat(picture, width, height, layout, interpolation=method, threads=1)
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,7 @@ class Frame:
         self.arrival: float | None = None  # Seconds since the epoch, for a live stream.
         self._mirrored, self._turns = shown.mirrored, shown.turns
         self._picture = _opaque(picture)
+        self._luma = _luma_view(self._picture)
         size = max(1, round(picture.width * shown.pixel_aspect)), picture.height
         self.width, self.height = size[::-1] if self._turns % 2 else size
         self.bytes = sum(plane.buffer_size for plane in self._picture.planes)
@@ -71,23 +80,24 @@ class Frame:
     @cached_property
     def grey(self) -> Pixels:
         """The full-size luma. Often a view of the decoder's buffer: never write to it."""
-        picture = self._picture
-        stored = self.size[::-1] if self._turns % 2 else self.size
-        if picture.format.name not in _PLANAR_8_BIT or stored != (picture.width, picture.height):
-            self.bytes += self.width * self.height
-            return self.scaled(*self.size, "gray")
-        plane = picture.planes[0]
-        rows = np.frombuffer(plane, np.uint8)[: plane.line_size * plane.height].reshape(
-            plane.height, -1
-        )
-        return self._upright(rows[:, : plane.width])
+        if self._luma is not None and self._luma.size == self.width * self.height:
+            return self._upright(self._luma)
+        self.bytes += self.width * self.height
+        return self.scaled(*self.size, "gray")
 
     @cached_property
     def thumbnail(self) -> Pixels:
         """A small grey picture of about the same shape, in whole cells."""
         scale = (_THUMBNAIL_PIXELS / (self.width * self.height)) ** 0.5
         width, height = (min(max(1, round(side * scale / CELL)), 64) * CELL for side in self.size)
-        return self.scaled(width, height, "gray")
+        if self._luma is None:
+            return self.scaled(width, height, "gray")
+        width, height = (height, width) if self._turns % 2 else (width, height)
+        # Two source rows to each of the thumbnail's are enough, and cost far less than all.
+        rows = av.VideoFrame.from_numpy_buffer(
+            self._luma[:: max(1, len(self._luma) // (2 * height))], "gray"
+        )
+        return self._upright(self._scalers.convert(rows, width, height, "gray"))
 
     @cached_property
     def colour(self) -> Pixels:
@@ -103,9 +113,19 @@ class Frame:
         return turned[:, ::-1] if self._mirrored else turned
 
 
+def _luma_view(picture: av.VideoFrame) -> Pixels | None:
+    plane = picture.planes[0]
+    if picture.format.name not in _PLANAR_8_BIT or plane.line_size < 0:
+        return None
+    rows = np.frombuffer(plane, np.uint8)[: plane.line_size * plane.height]
+    return rows.reshape(plane.height, -1)[:, : plane.width]
+
+
 def _opaque(picture: av.VideoFrame) -> av.VideoFrame:
     """Lay a transparent picture over whichever of black and white sets its content off."""
     layout = picture.format
+    if layout.name in _PLANAR_8_BIT:
+        return picture
     if not layout.has_palette and not any(part.is_alpha for part in layout.components):
         return picture
     rgba = picture.to_ndarray(format="rgba", threads=1)

@@ -12,9 +12,9 @@ from urllib.parse import quote
 import av
 
 from vidtext.errors import OptionError, StreamError, VidtextError
+from vidtext.logins import escaped_login, redacted
 from vidtext.options import Options
 from vidtext.results import Problem
-from vidtext.logins import escaped_login, redacted
 from vidtext.sources.clock import Clock
 from vidtext.sources.container import ODD_TAGS, decoded, decoder_for, pixel_limit, video_streams
 from vidtext.sources.frame import Frame, Presentation, Scalers

@@ -7,10 +7,9 @@ import numpy as np
 from vidtext.sources.frame import Frame
 from vidtext.stages.geometry import Rect, cells_near, runs
 from vidtext.stages.pixels import CELL, Mask
-from vidtext.stages.select import Selector
+from vidtext.stages.select import VISIBLE_CHANGE, Selector, change
 
 _SWEEP_INTERVAL = 1.0  # Seconds between searches of whatever has changed, which catch slow fades.
-_VISIBLE_CHANGE = 5  # Grey levels in a thumbnail.
 _WARINESS_STEP, _MOST_WARINESS = 1.0, 4.0  # In the selector's logits.
 _WARINESS_HALF_LIFE = 0.7
 
@@ -42,10 +41,8 @@ class Attention:
 
     def sweep(self, frame: Frame) -> list[Rect]:
         """Return all that has changed since the last sweep; the first time, everything."""
-        change = np.maximum(frame.thumbnail, self._swept) - np.minimum(frame.thumbnail, self._swept)
-        changed = (
-            change.reshape(self._grid[0], CELL, self._grid[1], CELL).max((1, 3)) > _VISIBLE_CHANGE
-        )
+        by_cell = change(frame.thumbnail, self._swept).reshape(self._grid[0], CELL, -1).max(1)
+        changed = by_cell.reshape(*self._grid, CELL).max(2) > VISIBLE_CHANGE
         changed |= self.swept_at == -math.inf
         # Other cells keep their old picture, so that the slowest fade adds up.
         self._swept = np.where(

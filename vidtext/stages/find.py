@@ -142,7 +142,8 @@ class WordFinder:
 
 
 def _scaled(frame: Frame, scale: float) -> Pixels:
-    return frame.scaled(max(1, round(frame.width * scale)), max(1, round(frame.height * scale)))
+    width, height = (2 * max(1, round(side * scale / 2)) for side in frame.size)
+    return frame.scaled(width, height)
 
 
 def _aligned(start: int, stop: int, count: int) -> tuple[int, int]:

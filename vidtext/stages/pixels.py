@@ -25,8 +25,8 @@ def strip_batch(strips: list[Pixels], multiple: int = STRIP_STRIDE) -> Floats:
 
 def picture_batch(pictures: list[Pixels]) -> Floats:
     """Stack RGB pictures of one size, channels first, in about -2 to 2."""
-    batch = np.stack(pictures).transpose(0, 3, 1, 2).astype(np.float32, order="C")
-    return centred(batch)
+    planes = np.array([picture.transpose(2, 0, 1) for picture in pictures])
+    return centred(planes.astype(np.float32))
 
 
 def centred(values: Floats) -> Floats:

@@ -5,7 +5,13 @@ from typing import Protocol
 import numpy as np
 
 from vidtext.stages.networks import Network
-from vidtext.stages.pixels import Floats, Pixels, centred
+from vidtext.stages.pixels import CELL, Floats, Pixels, centred
+
+VISIBLE_CHANGE = 5  # Grey levels in a thumbnail.
+
+
+def change(first: Pixels, second: Pixels) -> Pixels:
+    return np.maximum(first, second) - np.minimum(first, second)
 
 
 class Selector(Protocol):
@@ -19,6 +25,22 @@ class LearnedSelector:
         self._network, self._least_logit = network, np.log(threshold / (1 - threshold))
 
     def __call__(self, last_read: Pixels, previous: Pixels, current: Pixels) -> Floats:
-        clip = centred(np.array([[last_read, previous, current]], np.float32))
-        scores: Floats = self._network(clip)[0][0, 0] - self._least_logit
+        scores = np.full((current.shape[0] // CELL, current.shape[1] // CELL), -np.inf, np.float32)
+        # Where nothing has moved, nothing has appeared: run on the band of rows that has.
+        moved = np.flatnonzero(
+            change(previous, current).reshape(len(scores), -1).max(1) > VISIBLE_CHANGE
+        )
+        if moved.size:
+            top, bottom = max(moved[0] - 1, 0), moved[-1] + 2
+            clip = np.array(
+                [
+                    [
+                        picture[top * CELL : bottom * CELL]
+                        for picture in (last_read, previous, current)
+                    ]
+                ]
+            )
+            scores[top:bottom] = (
+                self._network(centred(clip.astype(np.float32)))[0][0, 0] - self._least_logit
+            )
         return scores

@@ -11,7 +11,10 @@ from vidtext.text import alphabet
 _ONLY_LATIN = frozenset(string.ascii_letters + alphabet.LATIN_EXTRAS) - set(alphabet.LATIN_TWINS)
 _ONLY_CYRILLIC = frozenset(alphabet.CYRILLIC)
 _TO_CYRILLIC = str.maketrans(alphabet.LATIN_TWINS, alphabet.CYRILLIC_TWINS)
-_TO_PERSIAN = str.maketrans(alphabet.ARABIC_TWIN_DIGITS, alphabet.PERSIAN_DIGITS)
+_SMALL_CAPITALS, _FROM_SMALL_CAPITALS = frozenset("вкмнт"), str.maketrans("вкмнт", "bkmht")
+_TO_PERSIAN = str.maketrans(alphabet.ARABIC_TWIN_DIGITS + "يىك", alphabet.PERSIAN_DIGITS + "ییک")
+_TO_ARABIC = str.maketrans("یک", "يك")
+_ARABIC_ONLY = re.compile(r"ة|\bال|\bا[\u0654\u0655]")
 _PERSIAN_OR_URDU = frozenset("پچژکگیٹڈڑںھہے۴۵۶")
 _LETTER_RUN = re.compile(f"(?:[^\\W\\d_]|[{alphabet.ACCENTS}])+")
 _ADDRESS = re.compile(r"@|://|\w\.\w\w")
@@ -78,6 +81,11 @@ def cyrillic_lead(symbols: str) -> int:
 def resolve_twins(words: list[str], prefer_cyrillic: bool) -> list[str]:
     """Give look-alike letters the script of their word, or failing that, of their row."""
     row = " ".join(words)
+    if (
+        _SMALL_CAPITALS.issuperset(_ONLY_CYRILLIC.intersection(row))
+        and sum(cyrillic_lead(w) < 0 for w in words) > 1
+    ):
+        words = [word.translate(_FROM_SMALL_CAPITALS) for word in words]
     leads = [cyrillic_lead(word) for word in words]
     cyrillic_words, latin_words = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
     row_is_cyrillic = 2 * cyrillic_words >= latin_words if any(leads) else prefer_cyrillic
@@ -94,5 +102,13 @@ def resolve_twins(words: list[str], prefer_cyrillic: bool) -> list[str]:
             "NFC", _LETTER_RUN.sub(lambda run: resolved(run[0], default), word)
         )
 
-    digits = _TO_PERSIAN if _PERSIAN_OR_URDU.intersection(row) else {}
-    return [resolved_word(word).translate(digits) for word in words]
+    return [_in_one_spelling(resolved_word(word), row) for word in words]
+
+
+def _in_one_spelling(word: str, row: str) -> str:
+    """Arabic and Persian have letters and digits that differ in their codes more than their shapes."""
+    persian = sum(map(row.count, _PERSIAN_OR_URDU)) - (row.count("ی") + row.count("ک")) / 2
+    arabic = len(_ARABIC_ONLY.findall(row)) + (row.count("ي") + row.count("ك")) / 2
+    if persian > arabic:
+        return word.translate(_TO_PERSIAN)
+    return re.sub(r"ی\b", "ى", word).translate(_TO_ARABIC) if arabic > persian else word

@@ -197,14 +197,20 @@ def _resumes(track: Track, old: Track) -> bool:
     if not (unbroken or _is_fragile(old)) or old.counts_to or ticker.is_ticker(old) or track.muted:
         return False
     here, there = _in_fractions(track), _in_fractions(old)
-    if not on_same_row(here, there.grown(0, 0.6 * there.height * old.is_moving)) and not (
-        old.is_moving and here.share_inside(there.grown(4 * there.height, 4 * there.height)) > 0.5
+    # A title sliding in, or a caption rolling up to make room, may jump a few rows at once.
+    jump = there.grown(4 * there.height, 3 * there.height)
+    if not (
+        on_same_row(here, there) or ((unbroken or old.is_moving) and here.share_inside(jump) > 0.7)
     ):
         return False
-    if track.symbols == old.symbols:
+    alike = likeness(track.symbols, old.symbols)
+    if alike == 1:
         return track.legibility > 0.3 or not unbroken
-    unsure = min(track.confidence, old.confidence) < 0.7
-    return not unbroken and unsure and likeness(track.symbols, old.symbols) > 0.7
+    return (
+        min(track.confidence, old.confidence) < 0.6
+        and alike > 0.7
+        and (not unbroken or old.is_moving)
+    )
 
 
 def _is_fragment(track: Track, other: Track) -> bool:

@@ -1,15 +1,12 @@
 """Decides whether a new reading is the row that was there, or its successor."""
 
-from dataclasses import replace
 from enum import Enum, auto
 
-import numpy as np
 from rapidfuzz.distance import Indel
 
 from vidtext.sources.frame import Frame
 from vidtext.stages.geometry import Rect, shared
 from vidtext.stages.read import SURE, Reading
-from vidtext.tracking.strokes import Strokes
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.votes import Slot, aligned, text_of
 
@@ -60,15 +57,20 @@ def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
     if reading.symbols == track.symbols and reading.legibility > 0.5:
         in_place = all(len(old) == len(new) for old, new in groups)
         return Relation.IN_PLACE if in_place and track.match.share > 0.45 else Relation.RELOCATED
+    both_sure = min(track.confidence, reading.confidence) > 0.75
+    if (
+        track.match.strength < 0.7
+        and not both_sure
+        and likeness(track.symbols, reading.symbols) > 0.8
+    ):
+        return Relation.IN_PLACE  # It is fading, so lost strokes prove nothing.
     if track.match.share >= PRESENT or all(
         text_of(old) == text_of(new) for old, new in groups if new
     ):
         replaced = any(_replaced(track, old, new) for old, new in groups)
         return Relation.SUCCESSOR if replaced else Relation.IN_PLACE
-    restless = track.is_moving or track.false_alarms > 1.5 or frame.time - track.start < 0.15
-    both_sure = min(track.confidence, reading.confidence) > 0.75
     alike = likeness(track.symbols, reading.symbols) > 0.65 and track.legibility > 0.3
-    if alike and (not both_sure or (restless and track.is_moving)):
+    if alike and (track.is_moving or not both_sure):
         return Relation.RELOCATED
     if (
         f"{reading.symbols} ".startswith(f"{track.symbols} ")
@@ -102,28 +104,3 @@ def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
     if track.is_moving or track.false_alarms > 2.5:
         return sureness > SURE and loss > 0.5
     return loss > (0.12 if sureness > 0.8 else 0.3 if sureness > 0.5 else 0.55)
-
-
-def split_by_motion(reading: Reading, frame: Frame, previous: Frame) -> list[Reading]:
-    """Part a still label from the ticker that runs up to it."""
-    if len(reading.words) < 2 or reading.strip.angle:
-        return [reading]
-    strokes = Strokes(frame.grey, reading)
-    lost = strokes.match(previous.grey).lost
-    pairs = [strokes.within(word.rect.spans(0)[0]) for word in reading.words]
-    still = [bool(own.sum() > 20 and lost[own].mean() < 0.08) for own in pairs]
-    if all(still) or not any(still) or still not in (sorted(still), sorted(still, reverse=True)):
-        return [reading]
-    others = np.any([own for own, fixed in zip(pairs, still, strict=True) if not fixed], 0)
-    shift = strokes.search(previous.grey, (0, 0), 24, others)
-    if (
-        abs(shift[0]) < 2
-        or not others.any()
-        or strokes.match(previous.grey, shift).lost[others].mean() > 0.2
-    ):
-        return [reading]
-    parts = (
-        [w for w, fixed in zip(reading.words, still, strict=True) if fixed == side]
-        for side in (True, False)
-    )
-    return [replace(reading, words=words) for words in parts]

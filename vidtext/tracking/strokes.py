@@ -130,7 +130,7 @@ def _search_pattern(reach: int) -> tuple[np.ndarray, np.ndarray]:
     near = min(reach, 5)
     steps = {(x, y) for x in range(-near, near + 1) for y in range(-near, near + 1)}
     steps |= {(x, 0) for x in range(-reach, reach + 1)} | {
-        (0, y) for y in range(-reach // 2, reach // 2 + 1)
+        (0, y) for y in range(-min(reach, 24), min(reach, 24) + 1)
     }
     array = np.array(sorted(steps))
     return array, 0.004 * np.sqrt(np.abs(array).sum(1))

@@ -26,16 +26,16 @@ class Track:
         self.offset: Shift = (0, 0)  # How far the row has moved since it was found.
         self.velocity = np.zeros(2)  # Pixels per second.
         self.path = [(frame.time, 0, 0)]
+        self._steps: list[float] = []  # When it last moved.
         self.slots = self.slots_of(frame, reading)
         self.window = reading.rect  # All the screen that readings have covered.
         self.reads, self.frames = 1, 1
         self.false_alarms = 0.0  # Recent times that the pixels changed and the text did not.
-        self.in_doubt = self.muted = self.vanished_cleanly = False
+        self.in_doubt = self.is_growing = self.muted = self.vanished_cleanly = False
         self.counts_to: str | None = None  # The latest value, if this is a clock or counter.
         self.earlier_values: list[
             Track
         ] = []  # What stood here just before, if it may be a counter.
-        self._steps: list[float] = []
         self.take_strokes(frame, reading)
 
     def take_strokes(self, frame: Frame, reading: Reading) -> None:
@@ -60,8 +60,14 @@ class Track:
 
     def vote(self, frame: Frame, reading: Reading) -> None:
         looked_at = reading.strip.moved(-self.offset[0], -self.offset[1]).spans(self.angle)[0]
+        length = len(self.symbols)
         self.slots = votes.merge(self.slots, self.slots_of(frame, reading), self.angle, looked_at)
-        self.reads += 1
+        # Letters that are still arriving are read badly: the row is owed its votes anew.
+        self.is_growing = (
+            len(self.symbols) > length
+            and reading.rect.length > self.read_rect.length + 0.3 * reading.rect.height
+        )
+        self.reads = 1 if self.is_growing else self.reads + 1
         self.take_strokes(frame, reading)
 
     def relocate(self, frame: Frame, reading: Reading) -> None:
@@ -168,7 +174,7 @@ class Track:
         match = self.strokes.match(frame.grey, shift)
         if match.share < 0.85 and self.strokes.usable:
             far = self.strokes.search(
-                frame.grey, shift, min(max(round(1.5 * self.read_rect.height), 8), 48)
+                frame.grey, shift, min(max(round(1.5 * self.read_rect.height), 16), 48)
             )
             if far != shift and (moved := self.strokes.match(frame.grey, far)).share > max(
                 0.75, match.share + 0.1

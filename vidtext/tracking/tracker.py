@@ -9,13 +9,15 @@ from vidtext.stages.read import SURE, Reading, RowReader
 from vidtext.stages.rows import Row, group_rows
 from vidtext.tracking import counters
 from vidtext.tracking.reporter import Reporter
-from vidtext.tracking.sameness import Relation, on_same_row, relate, split_by_motion
+from vidtext.tracking.sameness import Relation, on_same_row, relate
+from vidtext.tracking.splitting import split
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.verdict import Verdict, judge
 
 _VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text.
 _VOTE_STRETCHES = (1.35, 1.1, 1.25)
 _COUNTER_CHECKS = 1.0
+_YOUNG = 0.3  # Seconds.
 
 
 class Tracker:
@@ -62,12 +64,11 @@ class Tracker:
         for row, first in zip(fresh, self._reader.read(frame, rects), strict=True):
             reading = (
                 self._reader.improve(frame, first)
-                if row.score > 0.45 or first.legibility > 0.7
+                if row.score > 0.65 or first.legibility > 0.75
                 else first
             )
-            parts = split_by_motion(reading, frame, history[-1]) if history else [reading]
-            for part in parts:
-                self._place(frame, part, row.score, history, was_split=len(parts) > 1)
+            for part in self._parts(frame, reading, history):
+                self._place(frame, part, row.score, history)
             legible |= reading.legibility > 0.8 and len(reading.symbols) > 2
         return legible
 
@@ -127,23 +128,30 @@ class Tracker:
         ]
         return Rect.around([rect, *parts], rect.angle) if parts else rect
 
+    def _parts(self, frame: Frame, reading: Reading, history: Sequence[Frame]) -> list[Reading]:
+        parts = split(reading, frame, history[-1] if history else None)
+        for track in self.live[:] if len(parts) > 1 else ():
+            if (
+                track.is_sliding
+                or sum(part.rect.share_inside(track.rect) > 0.5 for part in parts) < 2
+            ):
+                continue
+            if frame.time - track.start >= _YOUNG:
+                return [reading]  # They have behaved as one row for a while.
+            self._discard(track)
+        return parts
+
+    def _discard(self, track: Track) -> None:
+        track.muted = True
+        self._close(track, track.start)
+
     def _place(
-        self,
-        frame: Frame,
-        reading: Reading,
-        score: float,
-        history: Sequence[Frame],
-        was_split: bool,
+        self, frame: Frame, reading: Reading, score: float, history: Sequence[Frame]
     ) -> None:
         same = []
-        for track in [
-            t for t in self.live if on_same_row(reading.rect, t.claim if not was_split else t.rect)
-        ]:
-            if not reading.words or (was_split and _barely_meets(track, reading)):
-                continue
-            if judge(track) is Verdict.NOTHING or (was_split and frame.time - track.start < 0.3):
-                track.muted = True
-                self._close(track, track.start)
+        for track in [t for t in self.live if reading.words and _meets(t, reading)]:
+            if judge(track) is Verdict.NOTHING:
+                self._discard(track)
             elif track.counts_to is not None and not track.in_doubt:
                 return
             elif (relation := relate(track, frame, reading)) is not Relation.SUCCESSOR:
@@ -220,11 +228,12 @@ def _is_new(word: Rect, known: list[Rect]) -> bool:
     return all(word.share_inside(rect) < 0.85 for rect in known)
 
 
-def _barely_meets(track: Track, reading: Reading) -> bool:
-    overlap = shared(track.rect.spans(0)[0], reading.rect.spans(0)[0])
-    return overlap < 0.5 * min(track.rect.length, reading.rect.length) or (
-        track.is_sliding and len(reading.words) < 3
-    )
+def _meets(track: Track, reading: Reading) -> bool:
+    if not on_same_row(reading.rect, track.claim):
+        return False
+    # A label beside a ticker is touched by its claim and its reading's margin, and no more.
+    overlap = shared(track.rect.spans(track.angle)[0], reading.rect.spans(track.angle)[0])
+    return overlap > 0.5 * min(track.rect.length, reading.rect.length, 3 * track.rect.height)
 
 
 def _has_more_to_show(track: Track, frame: Frame) -> bool:
@@ -243,7 +252,8 @@ def _wants_vote(track: Track, frame: Frame) -> bool:
         return False
     if track.match.strength > 1.6 and frame.time > track.read_at + _VOTE_DELAYS[0]:
         return True  # It is fading in.
-    doubtful = track.confidence < SURE and (track.legibility > 0.6 or track.score > 0.7)
+    doubtful = track.confidence < SURE and track.legibility > (0.75 if track.score < 0.7 else 0.5)
+    doubtful = doubtful or (track.is_growing and track.reads == 1)
     return (
         doubtful
         and track.reads <= len(_VOTE_DELAYS)

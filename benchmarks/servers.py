@@ -1,0 +1,236 @@
+"""Real MediaMTX, Redis and PostgreSQL servers on loopback, for the tests and benchmarks."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self, TypeVar
+
+import av
+
+PASSWORD = "s3cret@x"
+_Result = TypeVar("_Result")
+
+
+class MissingProgram(Exception):
+    pass
+
+
+def find_program(name: str) -> str:
+    folders = [Path(__file__).parents[1] / ".tools/bin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    if found := shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)])):
+        return found
+    raise MissingProgram(f"{name} is not installed; .ci/run installs it")
+
+
+def wait_for(condition: Callable[[], _Result], seconds: float = 60) -> _Result:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds} s for {condition}")
+        time.sleep(0.05)
+    return result
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+class Server:
+    program: str
+    user: str | None = None
+
+    def __init__(self) -> None:
+        self._executable, self.port = find_program(self.program), _free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="vidtext-server-"))
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.thaw()
+        self.stop(signal.SIGINT)
+        shutil.rmtree(self.folder)
+
+    def arguments(self) -> list[str]:
+        raise NotImplementedError
+
+    def start(self) -> None:
+        self._process = subprocess.Popen(
+            [self._executable, *self.arguments()],
+            cwd=self.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            user=self.user,
+        )
+        wait_for(self._is_ready)
+
+    def stop(self, how: signal.Signals = signal.SIGKILL) -> None:
+        self._process.send_signal(how)
+        self._process.wait()
+
+    def freeze(self) -> None:
+        self._process.send_signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._process.send_signal(signal.SIGCONT)
+
+    def _is_ready(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Redis(Server):
+    program = "redis-server"
+
+    @property
+    def url(self) -> str:
+        return f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
+
+    def arguments(self) -> list[str]:
+        durable = ["--appendonly", "yes", "--appendfsync", "always"]
+        return [
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "--requirepass",
+            PASSWORD,
+            *durable,
+        ]
+
+
+class Postgres(Server):
+    program = "postgres"
+    user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
+
+    def __init__(self) -> None:
+        super().__init__()
+        (self.folder / "password").write_text(PASSWORD)
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        setup = [
+            find_program("initdb"),
+            "data",
+            "-U",
+            "vidtext",
+            "--pwfile=password",
+            "-A",
+            "scram-sha-256",
+            "-E",
+            "UTF8",
+            "--locale=C",
+            "--no-sync",
+        ]
+        subprocess.run(setup, cwd=self.folder, user=self.user, check=True, capture_output=True)
+        self._databases = 0
+
+    def new_database(self) -> str:
+        import psycopg
+
+        self._databases += 1
+        with psycopg.connect(
+            host="127.0.0.1",
+            port=self.port,
+            user="vidtext",
+            password=PASSWORD,
+            dbname="postgres",
+            autocommit=True,
+        ) as connection:
+            connection.execute(f"CREATE DATABASE library{self._databases}")
+        return f"postgresql://vidtext:{PASSWORD}@127.0.0.1:{self.port}/library{self._databases}"
+
+    def arguments(self) -> list[str]:
+        return ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+
+    def _is_ready(self) -> bool:
+        return not subprocess.run(
+            [find_program("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(self.port)]
+        ).returncode
+
+
+class MediaMtx(Server):
+    program = "mediamtx"
+
+    def url(self, path: str = "cam", login: str = "") -> str:
+        return f"rtsp://{login}127.0.0.1:{self.port}/{path}"
+
+    def arguments(self) -> list[str]:
+        rtp = _free_port() // 2 * 2
+        (self.folder / "mtx.yml").write_text(f"""
+logLevel: warn
+rtspAddress: 127.0.0.1:{self.port}
+rtspTransports: [tcp, udp]
+rtpAddress: 127.0.0.1:{rtp}
+rtcpAddress: 127.0.0.1:{rtp + 1}
+rtmp: false
+hls: false
+webrtc: false
+srt: false
+authInternalUsers:
+  - user: any
+    permissions: [{{action: publish}}, {{action: read, path: cam}}]
+  - user: viewer
+    pass: {PASSWORD}
+    permissions: [{{action: read, path: locked}}]
+paths:
+  all_others:
+""")
+        return ["mtx.yml"]
+
+
+class Camera:
+    """Publishes a file at its own pace, over and over, and comes back when the server does."""
+
+    def __init__(self, clip: Path, url: str) -> None:
+        self._clip, self._url, self._stopped = clip, url, threading.Event()
+        self._thread = threading.Thread(target=self._keep_publishing, daemon=True)
+        self.loops: list[float] = []  # When each showing began, in seconds since the epoch.
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        wait_for(lambda: self.loops)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+        self._thread.join(10)
+
+    def _keep_publishing(self) -> None:
+        while not self._stopped.is_set():
+            with suppress(av.FFmpegError, OSError):
+                self._publish()
+            self._stopped.wait(0.2)
+
+    def _publish(self) -> None:
+        with av.open(self._url, "w", format="rtsp", options={"rtsp_transport": "tcp"}) as output:
+            with av.open(str(self._clip)) as template:
+                stream = output.add_stream_from_template(template.streams.video[0])
+            output.start_encoding()
+            began, played = time.time(), 0
+            while True:
+                with av.open(str(self._clip)) as clip:
+                    video = clip.streams.video[0]
+                    unit = float(video.time_base or 0)
+                    self.loops.append(began + played * unit)
+                    for packet in clip.demux(video):
+                        if packet.pts is None or packet.dts is None:
+                            continue
+                        packet.pts, packet.dts, packet.stream = (
+                            packet.pts + played,
+                            packet.dts + played,
+                            stream,
+                        )
+                        if self._stopped.wait(began + packet.dts * unit - time.time()):
+                            return
+                        output.mux(packet)
+                    played += video.duration or 0

@@ -1,0 +1,25 @@
+"""Runs the pipeline's stages on one picture, for labelling and evaluation."""
+
+import av
+
+from vidtext.pipeline import Stages
+from vidtext.sources.frame import Frame, Presentation, Scalers
+from vidtext.stages.geometry import Rect
+from vidtext.stages.pixels import Pixels
+from vidtext.stages.read import Reading, RowReader
+from vidtext.stages.rows import Row, group_rows
+
+
+def as_frame(pixels: Pixels) -> Frame:
+    return Frame(av.VideoFrame.from_ndarray(pixels, "rgb24"), 0, 0, Scalers(), Presentation())
+
+
+def read_rows(stages: Stages, pixels: Pixels) -> list[tuple[Row, Reading]]:
+    """Return every row that the detector finds with its reading, legible or not."""
+    frame, reader = as_frame(pixels), RowReader(stages.recognizer)
+    whole = Rect.spanning((0, frame.width), (0, frame.height), 0)
+    rows = group_rows(stages.finder.find(frame, [whole], []) or [])
+    readings = reader.read(frame, [row.rect for row in rows])
+    return [
+        (row, reader.improve(frame, reading)) for row, reading in zip(rows, readings, strict=True)
+    ]

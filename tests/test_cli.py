@@ -1,0 +1,141 @@
+import json
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import pytest
+
+from tests.support import CUES, ROOT, VIDTEXT, clip, run, timed
+from vidtext import Transcript
+
+
+def test_extract_to_a_file_and_to_stdout(plain_clip, tmp_path):
+    result = run("extract", plain_clip, "--out", tmp_path / "new/subs.json")
+    assert (result.returncode, result.stdout) == (
+        0,
+        "",
+    ) and "2 lines from 75 frames" in result.stderr
+    assert timed(Transcript.load(tmp_path / "new/subs.json")) == timed(CUES)
+    assert run("extract", plain_clip, "--start", "0:01.4").stdout == "Meet at gate 42\n"
+
+
+def test_a_pipe(plain_clip):
+    result = subprocess.run(
+        [*VIDTEXT, "extract", "-", "-q"], input=plain_clip.read_bytes(), capture_output=True
+    )
+    assert (result.stdout, result.stderr) == (b"The quick brown fox\nMeet at gate 42\n", b"")
+
+
+def test_a_batch_mirrors_folders_and_survives_a_bad_file(plain_clip, tmp_path):
+    for name in ("in/sub/clip.MP4", "one/take:2 字幕.mp4", "two/take:2 字幕.mp4"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        shutil.copy(plain_clip, tmp_path / name)
+    (tmp_path / "in/bad\x1b[2J.mp4").write_text("not a video")
+    (tmp_path / "in/notes.txt").write_text("not an input")
+    result = run(
+        "extract", "in", "one", "two/take:2 字幕.mp4", "in", "--out-dir", "out", cwd=tmp_path
+    )
+    assert result.returncode == 1 and "not a video" in result.stderr and "\x1b" not in result.stderr
+    written = sorted(
+        str(path.relative_to(tmp_path / "out")) for path in (tmp_path / "out").rglob("*.json")
+    )
+    assert written == ["one/take:2 字幕.mp4.json", "sub/clip.MP4.json", "two/take:2 字幕.mp4.json"]
+
+
+def test_lines_left_out_are_counted(tmp_path):
+    result = run("extract", ROOT / "examples/clip.mp4", "--out", tmp_path / "a.srt")
+    assert "3 lines left out" in result.stderr and "NORTH" not in (tmp_path / "a.srt").read_text()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--out", "plain.mp4", "--format", "json"],
+        ["--out", "a.xyz"],
+        ["--region", "0,0,640,360"],
+        ["--start", "5", "--end", "2"],
+        ["--language", "xx"],
+        ["--threads", "0"],
+        ["other.mp4", "--out", "a.json"],
+    ],
+)
+def test_wrong_usage(plain_clip, arguments):
+    before = plain_clip.read_bytes()
+    assert run("extract", "plain.mp4", *arguments, cwd=plain_clip.parent).returncode == 2
+    assert os.listdir(plain_clip.parent) == ["plain.mp4"] and plain_clip.read_bytes() == before
+
+
+def test_help_loads_no_model():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "vidtext", "--help"],
+        capture_output=True,
+        text=True,
+    )
+    assert (
+        "extract" in result.stdout
+        and "onnxruntime" not in result.stderr
+        and "numpy" not in result.stderr
+    )
+
+
+def test_ctrl_c_during_the_progress_bar_writes_what_was_read(tmp_path):
+    (tmp_path / "long.h264").write_bytes(clip(tmp_path / "part.h264", CUES, 3).read_bytes() * 2000)
+    terminal, stderr = pty.openpty()
+    command = [*VIDTEXT, "extract", "long.h264", "--out", "a.json"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=stderr, env=os.environ | {"TERM": "xterm"}
+    ) as process:
+        shown = b""
+        while shown.count(b"long.h264") < 12:
+            shown += os.read(terminal, 4096)
+        process.send_signal(signal.SIGINT)
+    result = json.loads((tmp_path / "a.json").read_text())
+    assert (process.returncode, result["complete"], result["problems"][0]["reason"]) == (
+        3,
+        False,
+        "interrupted",
+    )
+    assert result["lines"][0]["text"] == CUES[0].text
+
+
+def test_scan_statuses(plain_clip, tmp_path):
+    (tmp_path / "hit.txt").write_text("brown fox")
+    (tmp_path / "miss.txt").write_text("grey wolf")
+    (tmp_path / "bad.mp4").write_text("not a video")
+    for arguments, status, verdict in [
+        ([plain_clip, "--terms", "hit.txt"], 4, "flagged"),
+        ([plain_clip, "--terms", "miss.txt"], 0, "clean"),
+        ([plain_clip, "--contacts", "--deadline", "0.0001"], 3, "incomplete"),
+        (["bad.mp4", "--contacts"], 1, "incomplete"),
+    ]:
+        result = run("scan", *arguments, cwd=tmp_path)
+        assert (result.returncode, json.loads(result.stdout)["verdict"]) == (status, verdict)
+    assert run("scan", plain_clip).returncode == 2
+
+
+def example(name, *arguments):
+    return subprocess.check_output(
+        [sys.executable, ROOT / "examples" / name, *arguments], text=True
+    )
+
+
+def test_the_upload_example(plain_clip, tmp_path):
+    (tmp_path / "terms.txt").write_text("grey wolf")
+    assert example("upload_check.py", plain_clip, tmp_path / "terms.txt") == "publish\n"
+    assert (
+        example("upload_check.py", ROOT / "examples/clip.mp4", tmp_path / "terms.txt")
+        == "reject: 'www.example.com/tickets' at 6.80 s\n"
+    )
+
+
+def test_the_decord_example(plain_clip):
+    if not find_spec("decord"):
+        pytest.skip("decord has no wheel for this machine")
+    assert (
+        example("decord_frames.py", plain_clip)
+        == "0.40 1.20 The quick brown fox\n1.60 2.60 Meet at gate 42\n"
+    )

@@ -1,0 +1,208 @@
+"""The library, on SQLite and on a real PostgreSQL."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing, suppress
+
+import psutil
+import pytest
+
+from benchmarks.servers import wait_for
+from tests.support import CUES, ROOT, VIDTEXT, line, run, timed, transcript
+from vidtext import Extractor, Library, LibraryError, Transcript
+from vidtext.library.database import schema
+from vidtext.library.store import Outcome
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def db(request, tmp_path):
+    return (
+        str(tmp_path / "library.db")
+        if request.param == "sqlite"
+        else request.getfixturevalue("postgres").new_database()
+    )
+
+
+@pytest.fixture
+def library(db):
+    with Library(db) as opened:
+        yield opened
+
+
+@pytest.fixture
+def videos(tmp_path, plain_clip):
+    (tmp_path / "videos/sub").mkdir(parents=True)
+    for name in ("a.mp4", os.fsdecode(b"sub/caf\xe9.mp4")):
+        shutil.copy(plain_clip, tmp_path / "videos" / name)
+    return tmp_path / "videos"
+
+
+def store(library, path, *lines):
+    with library.store.database.writing() as connection:
+        library.store.put(Outcome(path, "1:1", transcript(*lines)), connection)
+
+
+def test_search_ignores_case_accents_and_syntax(library, tmp_path):
+    texts = [
+        "Café Müller öffnet",
+        "ЁЛКА в городе",
+        "أهلاً بالعالم",
+        "שלום עולם",
+        "हिंदी समाचार",
+        "今天天气很好",
+        'say "this" OR NOT that*',
+        "50% off_now",
+        "Việt Nam đẹp",
+    ]
+    store(library, tmp_path / "a.mp4", *(line(text, n, n + 1) for n, text in enumerate(texts)))
+    queries = [
+        "cafe MULLER",
+        "елка",
+        "اهلا",
+        "עולם",
+        "समाचार",
+        "天气",
+        '"this" OR NOT',
+        "50% off_now",
+        "viet nam dep",
+    ]
+    assert [[hit.text for hit in library.search(query)] for query in queries] == [
+        [text] for text in texts
+    ]
+    for query in [
+        "caf",
+        "müller café",
+        "cafe OR that",
+        "caf*",
+        "%",
+        "",
+        "'; DROP TABLE vidtext_files; --",
+        "\0",
+        "समचार",
+        "\udce9",
+    ]:
+        assert library.search(query) == []
+
+
+def test_a_phrase_spans_the_rows_of_one_caption_only(library, tmp_path):
+    store(
+        library,
+        tmp_path / "a.mp4",
+        line("over the harbour", 1, 2, (0.3, 0.78, 0.7, 0.83)),
+        line("bridge at night", 1, 2),
+        line("falls", 2, 3),
+    )
+    assert [(hit.text, hit.start) for hit in library.search("harbour bridge")] == [
+        ("over the harbour bridge at night", 1)
+    ]
+    assert [hit.text for hit in library.search("night")] == ["bridge at night"]
+    assert not library.search("night falls")
+
+
+def test_remove_takes_a_folder_but_not_its_namesake(library, tmp_path):
+    for name in ("tv/a.mp4", "tv/b/c.mp4", "tv2/a.mp4"):
+        store(library, tmp_path / name, line("hello"))
+    assert library.remove(tmp_path / "tv") == 2
+    assert [hit.path for hit in library.search("hello")] == [str(tmp_path / "tv2/a.mp4")]
+
+
+def test_index_skips_the_unchanged_and_records_failures(library, videos, extractor):
+    (videos / "bad.mp4").write_text("not a video")
+    first = library.index(videos)
+    assert (first.read, len(first.errors)) == (3, 1)
+    assert library.transcript(videos / "a.mp4") == extractor.extract(videos / "a.mp4")
+    assert "not a video" in library.entries(videos / "bad.mp4")[0].error
+    shutil.copy(ROOT / "examples/clip.mp4", videos / "a.mp4")
+    second = library.index(videos)
+    assert (second.read, second.unchanged) == (1, 2)
+    assert (len(library.search("brown fox")), len(library.search("ferry"))) == (1, 1)
+
+
+def test_a_file_out_of_reach_keeps_its_transcript(library, tmp_path):
+    store(library, tmp_path / "a.mp4", line("hello"))
+    with library.store.database.writing() as connection:
+        library.store.put(Outcome(tmp_path / "a.mp4", "", error="gone"), connection)
+    assert library.search("hello")
+
+
+def test_a_newer_schema_is_refused(library, db):
+    with library.store.database.writing() as connection:
+        connection.execute(schema.update().values(version=2))
+    with pytest.raises(LibraryError, match="version 2 is newer") as error:
+        Library(db)
+    assert "s3cret" not in str(error.value)
+
+
+def test_a_stored_version_1_library_opens(tmp_path):
+    with Library(shutil.copy(ROOT / "tests/stored/library-v1.db", tmp_path)) as library:
+        (hit,) = library.search("tonight we take")
+        assert library.transcript(hit.path) == Transcript.load(
+            ROOT / "tests/stored/transcript-v1.json"
+        )
+
+
+def test_a_crashing_decoder_costs_one_file(videos, tmp_path, monkeypatch):
+    shutil.copy(videos / "a.mp4", videos / "0-poison.mp4")
+    crash = "import os, sys\nsys.addaudithook(lambda event, args: event == 'open' and 'poison' in str(args[0]) and os.abort())"
+    (tmp_path / "sitecustomize.py").write_text(crash)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Library(tmp_path / "library.db") as library:
+        (error,) = library.index(videos, Extractor(threads=1)).errors
+        assert (
+            "0-poison.mp4: it crashed the decoder" in error and len(library.search("gate 42")) == 2
+        )
+
+
+def test_a_killed_index_resumes(videos, tmp_path):
+    for n in range(10):
+        shutil.copy(videos / "a.mp4", videos / f"{n}.mp4")
+    db = tmp_path / "library.db"
+    with Library(db) as library:
+        with subprocess.Popen([*VIDTEXT, "index", videos, "--db", db]) as process:
+            wait_for(library.entries)
+            readers = psutil.Process(process.pid).children()
+            process.kill()
+        wait_for(lambda: not any(map(is_working, readers)))
+        assert 0 < library.index(videos).read < 12
+        assert len(library.search("gate 42")) == 12
+
+
+def is_working(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_the_commands(videos, tmp_path):
+    def vidtext(*arguments):
+        return run(
+            *arguments, cwd=tmp_path, env=os.environ | {"VIDTEXT_DB": str(tmp_path / "library.db")}
+        )
+
+    assert "run `vidtext index` first" in vidtext("search", "gate").stderr
+    assert vidtext("index", "videos").returncode == 0
+    assert (
+        vidtext("search", "gate", "42").stdout.splitlines()[0]
+        == f"{videos}/a.mp4\t00:00:01.600\tMeet at gate 42"
+    )
+    assert len(json.loads(vidtext("search", "FOX", "--json").stdout)) == 2
+    assert vidtext("export", "--out-dir", "out").returncode == 0
+    assert timed(Transcript.load(tmp_path / "out/a.mp4.json")) == timed(CUES)
+    (videos / "a.mp4").unlink()
+    assert "1 file removed" in vidtext("remove", "videos", "--missing").stderr
+    assert [entry["lines"] for entry in json.loads(vidtext("list", "--json").stdout)] == [2]
+
+
+def test_other_files_are_not_harmed(tmp_path):
+    (tmp_path / "notes.db").write_text("my notes, " * 100)
+    with pytest.raises(LibraryError, match="not a database"):
+        Library(tmp_path / "notes.db")
+    assert (tmp_path / "notes.db").read_text() == "my notes, " * 100
+    with (
+        closing(sqlite3.connect(tmp_path / "empty.db")),
+        pytest.raises(LibraryError, match="no library"),
+    ):
+        Library(tmp_path / "empty.db", create=False)

@@ -1,0 +1,237 @@
+import av
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from models.synth.video import Caption, frames
+from tests.support import CUES, DEJAVU, clip, line
+from vidtext import Event, InputError, OptionError, Policy, read_terms
+from vidtext.moderation.watch import with_findings
+
+
+def shown(policy, text):
+    return [text[match.start : match.stop] for match in policy.matches(text)]
+
+
+@pytest.mark.parametrize(
+    ("term", "disguise"),
+    [
+        ("casino", "CASINO"), ("casino", "cäsínò"), ("casino", "саsіnо"), ("casino", "c4$1n0"),
+        ("casino", "c a s i n o"), ("casino", "c.a.s.i.n.o"), ("casino", "ｃａｓｉｎｏ"), ("casino", "cas\u200bino"),
+        ("casino", "casinooo"), ("kill", "kiII"), ("free money", "FREE  money"), ("free money", "freemoney"),
+        ("free money", "f r e e m o n e y"), ("Straße", "STRASSE"), ("казино", "KA3ИHO"),
+        ("أهلا", "اهـــلاً"), ("مدرسة", "مدرسه"), ("كتاب", "کتاب"), ("赌场", "赌场"),
+    ],
+)  # fmt: skip
+def test_disguises(term, disguise):
+    assert shown(Policy([term]), f"see {disguise}, now") == [disguise]
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        ("ass", "a classic pass"),
+        ("ass", "room 455"),
+        ("therapist", "the rapist"),
+        ("hell", "he'll come"),
+        ("cat", "category"),
+        ("god", "good"),
+        ("कम", "कमी"),
+        ("fail", "fall"),
+    ],
+)
+def test_innocent_text(term, text):
+    assert not Policy([term]).matches(text)
+
+
+def test_one_wrong_letter_is_an_option_for_longer_terms():
+    text = "casimo casno cassino cat cozimo"
+    assert shown(Policy(["casino", "car"], fuzzy=True), text) == ["casimo", "casno", "cassino"]
+    assert not Policy(["casino"]).matches(text)
+
+
+def test_the_allow_list():
+    policy = Policy(["casino"], ["Casino Royale", "example.com", "202 555 0147"], contacts=True)
+    assert not policy.matches("casino royale at www.example.com/film or 202-555-0147")
+    assert shown(policy, "casino night at examp1e.com example.com.evil.net") == [
+        "casino",
+        "examp1e.com",
+        "example.com.evil.net",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "contact"),
+    [
+        ("url", "https://example.org/p?id=83"), ("url", "www.example.com/win"), ("url", "bit.ly/a7Xk2"),
+        ("url", "EXAMPLE.COM"), ("email", "help.desk@example.com"), ("handle", "@quick_cash99"),
+        ("phone", "+1 202-555-0147"), ("phone", "(415) 555-0119"), ("phone", "07700 900123"),
+        ("phone", "06.12.34.56.78"), ("phone", "٠٥٠١٢٣٤٥٦٧"), ("phone", "+999 0000 0000"),
+    ],
+)  # fmt: skip
+def test_contacts(kind, contact):
+    text = f"Reach {contact}."
+    assert [(m.kind, text[m.start : m.stop]) for m in Policy(contacts=True).matches(text)] == [
+        (kind, contact)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-05-17",
+        "17.05.2024 12:30",
+        "1939-1945",
+        "$1,250,000",
+        "1.000.000",
+        "3.14159265",
+        "at 6:15 @ home",
+        "Stop.It hurts",
+        "e.g. this",
+        "10 000 000",
+    ],
+)
+def test_not_contacts(text):
+    assert not Policy(contacts=True).matches(text)
+
+
+_WORD = st.text("abcdefghkmnoprstuw", min_size=3, max_size=8)
+_SWAPS = {"a": "aA4@áа", "e": "eE3éе", "o": "oO0öо", "s": "sS5$š", "c": "cCçс", "t": "tT7"}
+
+
+@given(_WORD, st.sampled_from(["", " ", ".", "-"]), st.randoms())
+def test_any_disguise_is_found(term, separator, rng):
+    disguise = separator.join([term[0], *(rng.choice(_SWAPS.get(char, char)) for char in term[1:])])
+    assert Policy([term]).matches(f"zz {disguise} zz")
+
+
+@given(_WORD, st.text("xyz", min_size=1, max_size=3))
+def test_no_term_fires_inside_a_longer_word(term, extra):
+    assert not Policy([term]).matches(f"{extra}{term} {term}{extra}")
+
+
+@given(st.text(), st.booleans())
+def test_matches_lie_within_any_text(text, fuzzy):
+    assert all(
+        0 <= m.start < m.stop <= len(text)
+        for m in Policy(["a", "0", "ß b"], contacts=True, fuzzy=fuzzy).matches(text)
+    )
+
+
+@pytest.mark.parametrize(
+    "saved", ["a b\nc\n", "\ufeffa b\r\nc", " a \u00a0b \r\r\tc\r", "\n\na b\n \nc\n\n"]
+)
+def test_term_files_as_people_save_them(tmp_path, saved):
+    (tmp_path / "terms.txt").write_bytes(saved.encode())
+    assert read_terms(tmp_path / "terms.txt") == ["a b", "c"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_another_encoding_is_named(tmp_path, encoding):
+    (tmp_path / "terms.txt").write_text("café", encoding)
+    with pytest.raises(InputError, match=r"terms\.txt: it is not UTF-8"):
+        read_terms(tmp_path / "terms.txt")
+
+
+def test_an_empty_policy_is_refused():
+    with pytest.raises(OptionError, match="empty"):
+        Policy([" "])
+
+
+def test_a_live_finding_is_raised_once_and_at_once():
+    first, second = line("get free", 0, 1, id=0), line("money now", 1, 2, id=1)
+    events = (
+        Event(kind, shown)
+        for kind, shown in [
+            ("appeared", first),
+            ("appeared", second),
+            ("ended", first),
+            ("ended", second),
+        ]
+    )
+    kinds = [event.kind for event in with_findings(events, Policy(["free money"]))]
+    assert kinds == ["appeared", "appeared", "finding", "ended", "ended"]
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [
+        [Caption("Come and get free", 0.2, 1.2, (0.5, 0.78)), Caption("money right now", 0.2, 1.2)],
+        [
+            Caption(word, 0.4 * n, 0.4 * n + 0.4)
+            for n, word in enumerate(["GET", "FREE", "MONEY", "NOW"])
+        ],
+    ],
+    ids=["rows", "one-word captions"],
+)
+def test_a_phrase_is_followed(extractor, captions):
+    (finding,) = extractor.scan(frames(captions, 2), Policy(["get free money"])).findings
+    assert (finding.rule, finding.text.lower()) == ("get free money",) * 2
+
+
+def test_an_allowed_phrase_is_followed_too(extractor):
+    captions = [Caption("CASINO", 0, 0.6), Caption("ROYALE", 0.6, 2)]
+    for first in (False, True):
+        assert (
+            extractor.scan(
+                frames(captions, 2), Policy(["casino"], ["casino royale"]), first=first
+            ).verdict
+            == "clean"
+        )
+
+
+def test_evidence_and_first(extractor, plain_clip, tmp_path):
+    report = extractor.scan(plain_clip, Policy(["fox", "gate"]), first=True, evidence=tmp_path)
+    (finding,) = report.findings
+    assert (finding.text, finding.start) == ("fox", 0.4) and report.problems[0].start < 1.2
+    with Image.open(finding.evidence) as picture:
+        assert picture.size == (640, 360)
+    assert "quick brown" in extractor.extract(finding.evidence).text
+
+
+def test_unread_text_is_not_clean(extractor):
+    assert (
+        extractor.scan(
+            frames([Caption("Καλημέρα σε όλους", font=DEJAVU)], 0.5), Policy(["x"])
+        ).verdict
+        == "incomplete"
+    )
+
+
+def remux(target, *sources, shift=0.0):
+    with av.open(target, "w") as output:
+        inputs = [av.open(source) for source in sources]
+        streams = [output.add_stream_from_template(i.streams.video[0]) for i in inputs]
+        for source, stream in zip(inputs, streams, strict=True):
+            with source:
+                for packet in (p for p in source.demux() if p.size):
+                    ticks = round(shift / packet.time_base)
+                    packet.pts, packet.dts, packet.stream = (
+                        packet.pts + ticks,
+                        packet.dts + ticks,
+                        stream,
+                    )
+                    output.mux(packet)
+    return target
+
+
+def test_a_second_video_stream_is_scanned(extractor, plain_clip, tmp_path):
+    upload = remux(
+        tmp_path / "two.mkv", plain_clip, clip(tmp_path / "b.mp4", [Caption("secret offer")], 1)
+    )
+    assert "secret" not in extractor.extract(upload).text
+    assert [(f.text, f.view) for f in extractor.scan(upload, Policy(["secret"])).findings] == [
+        ("secret", "video stream 2")
+    ]
+
+
+def test_frames_behind_an_edit_list_are_scanned(extractor, plain_clip, tmp_path):
+    upload = remux(tmp_path / "trimmed.mp4", plain_clip, shift=-1.4)
+    trimmed = extractor.extract(upload)
+    assert trimmed.text == CUES[1].text and trimmed.complete
+    findings = extractor.scan(upload, Policy(["fox", "gate"])).findings
+    assert [(f.text, f.view) for f in findings] == [
+        ("gate", "main"),
+        ("fox", "main, without its edit list"),
+    ]

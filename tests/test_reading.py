@@ -1,0 +1,184 @@
+"""Scripts, sizes and the Python interface, with the shipped weights."""
+
+import io
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont, features
+
+import vidtext
+from models.synth.video import Caption, frames
+from tests.support import CUES, DEJAVU, timed
+from vidtext import Extractor, Limits, Options
+from vidtext.stages.networks import SHIPPED
+
+needs_shaping = pytest.mark.skipif(
+    not features.check("raqm"), reason="Pillow has no Raqm; install FriBiDi"
+)
+
+
+def still(text, **style):
+    return list(frames([Caption(text, font=DEJAVU, size=0.08, **style)], 0.04))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Größere Bäume für uns",
+        "El niño está aquí",
+        "Привет, как дела?",
+        "ГОРОД НЕ СПИТ",
+        "Новый iPhone уже здесь",
+        pytest.param("שלום לכולם 25 שנים", marks=needs_shaping),
+        pytest.param("مرحبا بكم في 2024", marks=needs_shaping),
+    ],
+)
+def test_scripts_need_no_flag(extractor, text):
+    assert extractor.extract(still(text)).text == text
+
+
+def test_another_script_is_unread_not_gibberish(extractor):
+    result = extractor.extract(still("Καλημέρα σε όλους"))
+    assert not result.lines
+    assert len(result.unread) == 1 and result.complete
+
+
+def test_a_language_settles_look_alikes():
+    assert Extractor(language="ru").extract(still("TOPT")).text == "ТОРТ"
+    assert Extractor(language="en").extract(still("TOPT")).text == "TOPT"
+
+
+def test_a_language_leaves_other_scripts_unread():
+    result = Extractor(language="de").extract(still("Жёлтый щит здесь"))
+    assert not result.lines and result.unread
+
+
+def test_colours_of_equal_brightness(extractor):
+    image = Image.new("RGB", (640, 360), (0, 130, 0))
+    ImageDraw.Draw(image).text((120, 150), "Hidden in red", (255, 0, 0), ImageFont.load_default(48))
+    assert extractor.extract([(0, image)]).text == "Hidden in red"
+
+
+@pytest.mark.parametrize(
+    ("size", "text"), [(14, "Small print at the foot of the page"), (420, "SALE")]
+)
+def test_tiny_and_huge_text(extractor, size, text):
+    image = Image.new("RGB", (1920, 1080), "white")
+    ImageDraw.Draw(image).text((300, 300), text, "black", ImageFont.truetype(DEJAVU, size))
+    assert extractor.extract([(0, image)]).text == text
+
+
+@pytest.fixture(scope="module")
+def dense_slide():
+    image = Image.new("RGB", (1920, 1080), "white")
+    for row in range(24):
+        text = "the quick brown foxes jump over seven lazy dogs while all those people watch them"
+        ImageDraw.Draw(image).text(
+            (60, 20 + 43 * row), text, "black", ImageFont.truetype(DEJAVU, 30)
+        )
+    return [(0, image)]
+
+
+def test_a_dense_slide_has_no_cap(extractor, dense_slide):
+    assert extractor.extract(dense_slide).text.split().count("people") == 24
+
+
+def test_past_the_word_limit_a_result_is_incomplete(extractor, dense_slide):
+    result = extractor.extract(dense_slide, Options(limits=Limits(words_per_frame=20)))
+    assert [problem.reason for problem in result.problems] == ["more than 20 words in one frame"]
+
+
+def test_recognize(extractor):
+    word = Image.new("RGB", (150, 40), "white")
+    ImageDraw.Draw(word).text((8, 2), "Harbour", "black", ImageFont.truetype(DEJAVU, 32))
+    read, blank = extractor.recognize([np.asarray(word), np.zeros((20, 60, 3), np.uint8)])
+    assert (read.text, blank.text) == ("Harbour", "")
+    assert read.confidence > 0.9
+    with pytest.raises(vidtext.InputError, match="crop 0"):
+        extractor.recognize([np.zeros((20, 60))])
+
+
+def test_every_kind_of_input_gives_the_same(extractor, plain_clip):
+    data = plain_clip.read_bytes()
+    for source in (plain_clip, str(plain_clip), data, io.BytesIO(data), frames(CUES, 3)):
+        assert timed(extractor.extract(source)) == timed(CUES)
+
+
+def test_threads_and_pickling_change_nothing(extractor, plain_clip):
+    shared = pickle.loads(pickle.dumps(Extractor(threads=2)))
+    with ThreadPoolExecutor(3) as pool:
+        assert (
+            list(pool.map(shared.extract, [plain_clip] * 3)) == [extractor.extract(plain_clip)] * 3
+        )
+
+
+def test_watch_pairs_its_events(extractor, plain_clip):
+    events = [(event.kind, event.line.id, event.line.text) for event in extractor.watch(plain_clip)]
+    assert events == [
+        (kind, n, cue.text) for n, cue in enumerate(CUES) for kind in ("appeared", "ended")
+    ]
+
+
+def test_leaving_the_loop_stops_decoding(plain_clip):
+    for _ in Extractor(threads=2).watch(plain_clip):
+        break
+    assert "vidtext-decode" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_start_end_region_and_confidence(extractor, plain_clip):
+    assert timed(extractor.extract(plain_clip, Options(start=1.4, end=2))) == [
+        ("Meet at gate 42", 1.6, 2)
+    ]
+    assert not extractor.extract(plain_clip, Options(region=(0, 0, 1, 0.5))).lines
+    faint = still("barely there", outline=None, colour=(110, 120, 110), place=(0.5, 0.7))
+    strict = extractor.extract(faint, Options(min_confidence=1))
+    assert len(strict.lines) + len(strict.unread) == 1 and all(
+        line.confidence == 1 for line in strict.lines
+    )
+
+
+def test_stopping_keeps_what_was_read(extractor, plain_clip):
+    stop = threading.Event()
+    result = extractor.extract(
+        plain_clip, progress=lambda time, _: time >= 2 and stop.set(), stop=stop
+    )
+    assert timed(result) == [("The quick brown fox", 0.4, 1.2), ("Meet at gate 42", 1.6, 2.04)]
+    assert [(p.reason, p.start) for p in result.problems] == [("interrupted", 2.04)]
+
+
+def test_a_model_folder(tmp_path, plain_clip):
+    folder = shutil.copytree(SHIPPED, tmp_path / "mine")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"version": "mine"}))
+    assert Extractor(models=folder).extract(plain_clip).model == "mine"
+    (folder / "gate.onnx").write_text("broken")
+    with pytest.raises(vidtext.ModelError, match=r"gate\.onnx"):
+        Extractor(models=folder).extract(plain_clip)
+
+
+def test_a_pp_ocr_recognizer(plain_clip):
+    from importlib.util import find_spec
+    from pathlib import Path
+
+    model = next(Path(find_spec("rapidocr").origin).parent.glob("models/*rec*.onnx"))
+    assert timed(Extractor(recognizer=model).extract(plain_clip)) == timed(CUES)
+    with pytest.raises(vidtext.ModelError, match="lists no characters"):
+        Extractor(recognizer=SHIPPED / "gate.onnx").extract(plain_clip)
+
+
+def test_reading_needs_no_torch(plain_clip):
+    script = "import sys, vidtext; vidtext.extract(sys.argv[1]); print({'torch', 'cv2', 'models'} & set(sys.modules))"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, plain_clip], text=True) == "set()\n"
+    )
+
+
+def test_the_weights_are_small():
+    assert 0 < sum(path.stat().st_size for path in SHIPPED.iterdir()) < 15_000_000

@@ -1,0 +1,150 @@
+"""Live streams, from a real MediaMTX on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+
+from benchmarks.servers import PASSWORD, Camera, wait_for
+from tests.support import CUES, ROOT, VIDTEXT, run
+from vidtext import OptionError, Policy, Stream, StreamError
+from vidtext.logins import redacted, scrubbed
+
+
+@pytest.fixture
+def stop():
+    """Ends a watch that never sees what its test waits for."""
+    event = threading.Event()
+    timer = threading.Timer(90, event.set)
+    timer.start()
+    yield event
+    timer.cancel()
+
+
+def until(events, wanted):
+    return next(event for event in events if wanted(event))
+
+
+@pytest.mark.parametrize("transport", ["tcp", "udp"])
+def test_lines_and_findings_come_live(extractor, mediamtx, plain_clip, transport, stop):
+    stream = Stream(mediamtx.url(), transport)
+    with (
+        Camera(plain_clip, mediamtx.url()),
+        closing(extractor.watch(stream, policy=Policy(["gate"]), stop=stop)) as events,
+    ):
+        until(events, lambda event: event.kind == "ended" and event.line.text == CUES[0].text)
+        finding = until(events, lambda event: event.finding)
+        ended = until(events, lambda event: event.kind == "ended")
+    assert (finding.finding.text, ended.line.text) == ("gate", CUES[1].text)
+    assert ended.line.end - ended.line.start == pytest.approx(1, abs=0.01)
+    assert ended.time == pytest.approx(time.time(), abs=60)
+    wait_for(lambda: "vidtext-stream" not in [thread.name for thread in threading.enumerate()])
+
+
+@pytest.mark.parametrize(("fail", "mend"), [("stop", "start"), ("freeze", "thaw")])
+def test_an_outage_is_a_gap_and_reading_resumes(extractor, mediamtx, plain_clip, fail, mend, stop):
+    with (
+        Camera(plain_clip, mediamtx.url()),
+        closing(extractor.watch(Stream(mediamtx.url(), timeout=2), stop=stop)) as events,
+    ):
+        until(events, lambda event: event.line)
+        getattr(mediamtx, fail)()
+        opened = until(events, lambda event: event.gap and event.gap.end is None)
+        getattr(mediamtx, mend)()
+        closed = until(events, lambda event: event.gap and event.gap.start == opened.gap.start)
+        assert (
+            closed.gap.start < closed.gap.end <= until(events, lambda event: event.line).line.start
+        )
+
+
+def test_a_slow_reader_drops_frames_and_says_so(extractor, mediamtx, plain_clip, stop):
+    with (
+        Camera(plain_clip, mediamtx.url()),
+        closing(extractor.watch(mediamtx.url(), stop=stop)) as events,
+    ):
+        until(events, lambda event: event.line)
+        time.sleep(4)
+        gap = until(events, lambda event: event.gap).gap
+    assert "dropped" in gap.reason and gap.end - gap.start > 2
+
+
+def test_a_wrong_password_ends_at_once_and_stays_secret(extractor, mediamtx, plain_clip, stop):
+    url = mediamtx.url("locked", "viewer:hunter2@")
+    with Camera(plain_clip, mediamtx.url("locked")):
+        with pytest.raises(StreamError, match="refused the user name or password") as error:
+            list(extractor.watch(url, stop=stop))
+        result = run("stream", url)
+    assert result.returncode == 1 and error.value.__context__ is None
+    assert "hunter2" not in "".join(
+        [*traceback.format_exception(error.value), result.stdout, result.stderr, repr(Stream(url))]
+    )
+
+
+@pytest.mark.parametrize(("in_url", "ending"), [(True, signal.SIGINT), (False, signal.SIGTERM)])
+def test_the_command_ends_its_open_lines_on_a_signal(mediamtx, plain_clip, in_url, ending):
+    login = {} if in_url else {"VIDTEXT_RTSP_USER": "viewer", "VIDTEXT_RTSP_PASSWORD": PASSWORD}
+    command = [
+        *VIDTEXT,
+        "stream",
+        mediamtx.url("locked", f"viewer:{PASSWORD}@" * in_url),
+        "--timeout",
+        "30",
+    ]
+    with (
+        Camera(plain_clip, mediamtx.url("locked")),
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, env=os.environ | login
+        ) as process,
+    ):
+        appeared = until(
+            map(json.loads, process.stdout), lambda event: event["event"] == "appeared"
+        )
+        mediamtx.freeze()
+        process.send_signal(ending)
+        rest = [json.loads(row) for row in process.stdout]
+        mediamtx.thaw()
+    assert process.returncode == 0 and datetime.fromisoformat(appeared["time"]).tzinfo
+    assert ("ended", appeared["line"]["id"]) in [
+        (event["event"], event["line"]["id"]) for event in rest if "line" in event
+    ]
+
+
+def test_the_alert_example(mediamtx, plain_clip):
+    command = [sys.executable, ROOT / "examples/live_alert.py", mediamtx.url(), "brown fox"]
+    with (
+        Camera(plain_clip, mediamtx.url()),
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
+    ):
+        alert = until(process.stdout, lambda row: row.startswith("ALERT"))
+        process.kill()
+    assert alert == "ALERT 'brown fox'\n"
+
+
+@pytest.mark.parametrize("password", ["plain", "p@ss", "p%40ss", "a/b#c?d", "two words", "x:yz1"])
+def test_passwords_as_people_type_them(password):
+    from urllib.parse import unquote, urlsplit
+
+    url = f"rtsp://admin:{password}@127.0.0.1:554/live"
+    parts = urlsplit(Stream(url).url_with_login())
+    assert (unquote(parts.password), parts.hostname, parts.path) == (
+        unquote(password),
+        "127.0.0.1",
+        "/live",
+    )
+    assert redacted(url) == scrubbed(url, url) == "rtsp://admin:***@127.0.0.1:554/live"
+
+
+def test_only_rtsp_is_a_stream():
+    with pytest.raises(OptionError):
+        Stream("file:///clip.mp4")
+    assert (
+        "hunter2" not in run("stream", "rtsp://127.0.0.1/a", "rtsp://me:hunter2@127.0.0.1/b").stderr
+    )

@@ -1,0 +1,209 @@
+"""The shipped weights on generated clips: each word once, in order, at the right time."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.synth.video import Caption, frames
+from tests.support import DEJAVU, ROOT, clip, timed
+
+TICKER = "Markets close higher on Friday. Heavy snow blocks the mountain pass. Trains run again."
+
+
+@pytest.fixture
+def read(extractor, tmp_path):
+    return lambda captions, duration, cuts=(): extractor.extract(
+        clip(tmp_path / "clip.mp4", captions, duration, cuts)
+    )
+
+
+def test_the_example_clip(extractor):
+    from examples.make_clip import CAPTIONS
+
+    result = extractor.extract(ROOT / "examples/clip.mp4")
+    assert timed(result) == [(c.text, c.start, min(c.end, 8)) for c in CAPTIONS]
+    assert [line.role for line in result.lines] == [
+        "watermark",
+        "subtitle",
+        "subtitle",
+        "other",
+        "subtitle",
+        "subtitle",
+        "other",
+        "subtitle",
+    ]
+    assert result.complete and not result.unread
+    assert result.stats.frames_detected < result.stats.frames / 4
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        pytest.param([("Only one frame", 1.0, 1.04)], id="single frame"),
+        pytest.param(
+            [("First frame", 0, 0.04), ("Last frame", 2.96, 3)], id="first and last frame"
+        ),
+        pytest.param([("3", 0.2, 1), ("2", 1, 1.8), ("A", 1.8, 2.6)], id="one character"),
+        pytest.param(
+            [("We leave at 6:15", 0.2, 1.4), ("We leave at 6:45", 1.4, 2.6)], id="one digit differs"
+        ),
+        pytest.param(
+            [("Take the cat home", 0.2, 1.4), ("Take the car home", 1.4, 2.6)],
+            id="one letter differs",
+        ),
+        pytest.param(
+            [("Wait for me", 0.2, 1.2), ("Wait for me", 1.28, 2.6)], id="same cue after a gap"
+        ),
+        pytest.param(
+            [(f"Question {n}", n / 2 - 1, n / 2 - 0.5) for n in range(2, 8)], id="numbered cues"
+        ),
+    ],
+)
+def test_cues_are_exact_to_the_frame(read, cues):
+    captions = [
+        Caption(text, round(start * 25 + 1e-6) / 25, round(end * 25 + 1e-6) / 25)
+        for text, start, end in cues
+    ]
+    assert timed(read(captions, 3)) == timed(captions)
+
+
+def test_a_line_is_held_across_cuts(read):
+    captions = [Caption("Held over three scenes", 0.2, 2.8)]
+    assert timed(read(captions, 3, cuts=[1, 2])) == timed(captions)
+
+
+def test_a_fade_is_one_line(read):
+    (line,) = read([Caption("Three years later", 0.2, 3.4, fade=1)], 3.6).lines
+    assert line.text == "Three years later"
+    assert 0.2 <= line.start < 0.8 and 2.8 < line.end <= 3.4
+
+
+@pytest.mark.parametrize("left_aligned", [True, False])
+def test_a_reveal_is_one_line_whose_words_have_their_own_starts(read, left_aligned):
+    words, starts = ["Every", "word", "comes", "alone"], [0.2, 0.6, 1.0, 1.4]
+    place = (0.2 if left_aligned else 0.5, 0.87)
+    steps = zip(starts, [*starts[1:], 2.4], strict=True)
+    (line,) = read(
+        [
+            Caption(" ".join(words[: n + 1]), a, b, place, left_aligned=left_aligned)
+            for n, (a, b) in enumerate(steps)
+        ],
+        2.6,
+    ).lines
+    assert timed([line]) == [("Every word comes alone", 0.2, 2.4)]
+    assert [word.start for word in line.words] == starts
+
+
+def test_karaoke_colouring_is_one_line(read):
+    text = "Carry the song home"
+    sung = [
+        Caption(text[:n], 0.2 + n / 10, 2.6, (0.2, 0.87), left_aligned=True, colour=(230, 40, 40))
+        for n in (5, 9, 14, 19)
+    ]
+    whole = Caption(text, 0.2, 2.6, (0.2, 0.87), left_aligned=True)
+    assert timed(read([whole, *sung], 3)) == timed([whole])
+
+
+@pytest.mark.parametrize("label", [False, True])
+def test_a_ticker_is_stitched_into_sentences(read, label):
+    ticker = Caption(
+        TICKER,
+        place=(1, 0.92),
+        size=0.06,
+        velocity=(-0.3, 0),
+        left_aligned=True,
+        outline=None,
+        panel=(10, 20, 70),
+    )
+    logo = Caption(
+        "NEWS", place=(0, 0.92), size=0.06, left_aligned=True, outline=None, panel=(150, 0, 0)
+    )
+    result = read([ticker, logo] if label else [ticker], 9)
+    scrolling = [line for line in result.lines if line.role == "scrolling"]
+    assert [line.text for line in scrolling] == [
+        "Markets close higher on Friday.",
+        "Heavy snow blocks the mountain pass.",
+        "Trains run again.",
+    ]
+    assert [line.text for line in result.lines if line not in scrolling] == ["NEWS"] * label
+
+
+def test_rolling_credits(read):
+    names = ["Camera and Lighting", "Sound Design", "Music Editor", "Special Thanks"]
+    result = read(
+        [
+            Caption(name, place=(0.5, 1.05 + 0.15 * n), velocity=(0, -0.35))
+            for n, name in enumerate(names)
+        ],
+        5,
+    )
+    assert [(line.text, line.role) for line in result.lines] == [
+        (name, "scrolling") for name in names
+    ]
+
+
+def test_a_drifting_watermark(read):
+    (line,) = read(
+        [Caption("@harbour.clips", place=(0.3, 0.3), size=0.05, velocity=(0.05, 0.06))], 5
+    ).lines
+    assert (line.text, line.start, line.end, line.role) == ("@harbour.clips", 0, 5, "watermark")
+    assert line.path[0].box[0] < line.path[-1].box[0] - 0.2
+
+
+def test_a_sign_under_a_moving_camera(read):
+    def sign(time):
+        return [
+            Caption(
+                "PLATFORM 9",
+                place=(0.3 + 0.1 * time, 0.4 + 0.02 * time**2),
+                size=0.07 + 0.012 * time,
+                outline=None,
+                panel=(0, 70, 30),
+            )
+        ]
+
+    assert timed(read(sign, 3)) == [("PLATFORM 9", 0, 3)]
+
+
+@pytest.mark.parametrize(
+    "show",
+    [lambda time: f"12:30:{10 + int(time):02}", lambda time: f"Frame {1000 + round(time * 25)}"],
+    ids=["clock", "counter"],
+)
+def test_a_running_number_is_one_cheap_line(read, show):
+    result = read(
+        lambda time: [Caption(show(time), place=(0.05, 0.1), left_aligned=True, font=DEJAVU)], 8
+    )
+    assert timed(result) == [(show(0), 0, 8)]
+    assert result.lines[0].last_text > show(6.5)
+    assert result.stats.crops_read < 50
+
+
+@pytest.mark.parametrize("angle", [-90, -40, 15, 60, 90])
+def test_rotated_text(read, angle):
+    (line,) = read([Caption("Limited offer", place=(0.5, 0.5), size=0.09, angle=angle)], 0.5).lines
+    assert line.text == "Limited offer"
+    assert line.angle == pytest.approx(angle, abs=5)
+
+
+def test_a_scene_without_text(read):
+    result = read([], 3, cuts=[1, 2])
+    assert not result.lines and not result.unread
+
+
+_CUE = st.tuples(
+    st.sampled_from(["Good morning", "Good evening", "Not today", "Room 15", "Room 16"]),
+    st.integers(0, 6),
+    st.integers(1, 12),
+)
+
+
+@settings(max_examples=15)
+@given(st.lists(_CUE, min_size=1, max_size=4))
+def test_any_schedule_of_cues_comes_back(extractor, schedule):
+    captions, frame = [], 0
+    for text, gap, length in schedule:
+        frame += gap or int(bool(captions) and captions[-1].text == text)
+        captions.append(Caption(text, frame / 25, (frame + length) / 25))
+        frame += length
+    assert timed(extractor.extract(frames(captions, (frame + 1) / 25))) == timed(captions)

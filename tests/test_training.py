@@ -1,0 +1,184 @@
+"""The trainers, the export and the evaluation, on one font and no photographs."""
+
+import json
+import random
+import shutil
+
+import numpy as np
+import onnx
+import pytest
+import torch
+from PIL import Image
+
+import frame_select.train
+import models.detector.train
+import models.gate.train
+import models.recognizer.train
+from frame_select.network import SpaceTimeConvolution
+from models import evaluate, export, quantize
+from models.synth import sheet
+from models.synth.materials import Materials
+from models.synth.scenes import SceneMaker
+from models.synth.video import Caption, frames
+from models.training import checkpoint
+from models.training.loop import train
+from models.training.muon import orthogonalize
+from tests.support import CUES, DEJAVU, timed
+from vidtext import Extractor
+from vidtext.stages import anchors
+from vidtext.stages.networks import SHIPPED, Models, Network
+from vidtext.stages.pixels import picture_batch, strip_batch
+
+RECIPES = [
+    module.RECIPE
+    for module in (
+        frame_select.train,
+        models.gate.train,
+        models.detector.train,
+        models.recognizer.train,
+    )
+]
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    (folder / "fonts").mkdir()
+    shutil.copy(DEJAVU, folder / "fonts")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def picture():
+    return next(frames([Caption("Harbour bridge", size=0.1, place=(0.5, 0.5))], 1, (640, 352)))[1]
+
+
+@pytest.fixture(scope="module")
+def labelled(tmp_path_factory, picture):
+    folder = tmp_path_factory.mktemp("labelled")
+    Image.fromarray(picture).save(folder / "a.png")
+    words = [
+        {"text": "Harbour", "box": [202, 162, 329, 189]},
+        {"text": "bridge", "box": [339, 162, 438, 196]},
+    ]
+    (folder / "labels.jsonl").write_text(json.dumps({"image": "a.png", "words": words}))
+    return folder
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.name)
+def test_one_step_from_scratch_and_one_resumed(recipe, data, labelled, tmp_path):
+    options = [
+        "--minutes",
+        "0",
+        "--data",
+        str(data),
+        "--checkpoints",
+        str(tmp_path),
+        "--labelled",
+        str(labelled),
+        "--rate",
+        "0.1",
+    ]
+    first, second = recipe.network(), recipe.network()
+    train(recipe, [*options, "--from-scratch"])
+    assert checkpoint.load(tmp_path / f"{recipe.name}.pt", first).steps == 1
+    train(recipe, options)
+    assert checkpoint.load(tmp_path / f"{recipe.name}.pt", second).steps == 2
+    changes = [
+        (a - b).abs().max().item()
+        for a, b in zip(first.parameters(), second.parameters(), strict=True)
+    ]
+    assert 0 < np.median(changes) <= max(changes) < 0.1
+
+
+def test_onnx_equals_torch(tmp_path):
+    networks = export.load_networks(checkpoint.CHECKPOINTS)
+    export.export_float(networks, tmp_path)
+    torch.manual_seed(0)
+    for name, (module, inputs) in export.graphs(networks).items():
+        if "strips" in inputs:
+            inputs["strips"] = torch.randn(3, 1, 32, 112)
+        with torch.no_grad():
+            expected = (networks["selector"] if name == "selector" else module)(*inputs.values())
+        got = Network(tmp_path / f"{name}.onnx")(*(tensor.numpy() for tensor in inputs.values()))
+        for a, b in zip(got, expected if isinstance(expected, tuple) else [expected], strict=True):
+            np.testing.assert_allclose(a, b.numpy(), atol=2e-3, err_msg=name)
+
+
+def test_the_shipped_graphs_are_the_checkpoints_in_int8(picture):
+    shipped, graphs = Models.load(), export.graphs(export.load_networks(checkpoint.CHECKPOINTS))
+    batch, strips = picture_batch([picture]), strip_batch([picture[160:192, 190:450, 1]])
+    for name, inputs in [
+        ("selector", [batch]),
+        ("gate", [batch]),
+        ("detector", [batch, np.array(0.5, np.float32)]),
+        ("recognizer", [strips]),
+    ]:
+        with torch.no_grad():
+            expected = graphs[name][0](*map(torch.from_numpy, inputs))[0].numpy()
+        assert (
+            np.corrcoef(getattr(shipped, name)(*inputs)[0].ravel(), expected.ravel())[0, 1] > 0.97
+        ), name
+    convolutions = [
+        node.op_type
+        for node in onnx.load(SHIPPED / "detector.onnx").graph.node
+        if "Conv" in node.op_type
+    ]
+    assert convolutions[0] == "Conv" and convolutions.count("QLinearConv") > 30
+
+
+def test_an_exported_folder_reads_and_evaluates(data, labelled, plain_clip, tmp_path, capsys):
+    export.main(["--out", str(tmp_path), "--data", str(data), "--calibration", "8"])
+    assert timed(Extractor(models=tmp_path).extract(plain_clip)) == timed(CUES)
+    evaluate.main([str(labelled), "--models", str(tmp_path)])
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["map_50"], figures["word_accuracy"], figures["edit_distance"]) == (1, 1, 0)
+
+
+def test_the_banded_layer_is_a_3d_convolution():
+    layer, clips = (
+        SpaceTimeConvolution(4, 5, frames=3, side=3, stride=2),
+        torch.randn(2, 4, 3, 8, 8),
+    )
+    expected = layer.kernel(clips).transpose(1, 2).flatten(1, 2)
+    torch.testing.assert_close(layer.convolve(clips.transpose(1, 2).flatten(1, 2)), expected)
+
+
+def test_a_quantization_range_gives_up_a_rare_outlier():
+    counts = np.zeros(1000)
+    counts[:100], counts[-1] = 1e7, 1
+    assert quantize.least_error_range(counts, np.linspace(0, 10, 1001)) == (0, 2)
+
+
+def test_muon_evens_out_singular_values():
+    torch.manual_seed(0)
+    values = torch.linalg.svdvals(
+        orthogonalize(torch.randn(16, 90) * torch.linspace(0.1, 3, 16)[:, None])
+    )
+    assert values.min() > 0.6 and values.max() < 1.25
+
+
+def test_soft_nms_lowers_an_overlapped_score():
+    boxes = np.array([[50, 20, 40, 10, 0], [70, 20, 40, 10, 0], [50, 60, 40, 10, 0]], np.float32)
+    _, scores = anchors.soft_suppress(boxes, np.array([0.9, 0.6, 0.5], np.float32), 0.1)
+    assert scores.tolist() == pytest.approx([0.9, 0.5, 0.4]) and len(anchors.ANCHORS) == 35
+
+
+def test_average_precision():
+    scores, overlaps = np.array([0.9, 0.8, 0.7]), np.array([[0.9, 0], [0.8, 0], [0, 0.6]])
+    assert evaluate.average_precision([(scores, overlaps)], 0.5) == pytest.approx((1 + 2 / 3) / 2)
+
+
+def test_turned_boxes_cover_their_ink(data):
+    materials, rng = Materials(data, None), random.Random(0)
+    maker = SceneMaker(materials.typesetter, materials.backgrounds, reuse=0)
+    for _ in range(20):
+        block = maker.block(24, 300, rng, turned=1)
+        rows, columns = np.nonzero(block.mask > 128)
+        dots = np.column_stack([columns, rows, np.full((len(rows), 2), 5), np.zeros(len(rows))])
+        assert (anchors.overlaps(block.words, dots).max(0) > 0).mean() > 0.99
+
+
+def test_the_contact_sheet(data, tmp_path):
+    sheet.main([str(tmp_path / "sheet.png"), "--data", str(data)])
+    assert len(Extractor().extract(tmp_path / "sheet.png").lines) > 20
