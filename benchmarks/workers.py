@@ -34,8 +34,12 @@ class Workers:
             self.processes.append(
                 subprocess.Popen([*self._command, *options], stdout=log, stderr=log)
             )
-        wait_for(lambda: self.log.read_text().count("ready;") == len(self.processes))
-        return self.processes[-1]
+        process = self.processes[-1]
+        wait_for(
+            lambda: process.poll() or self.log.read_text().count("ready;") == len(self.processes)
+        )
+        assert process.poll() is None, self.log.read_text()
+        return process
 
 
 @contextmanager

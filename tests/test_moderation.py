@@ -21,7 +21,7 @@ def shown(policy, text):
         ("casino", "c a s i n o"), ("casino", "c.a.s.i.n.o"), ("casino", "ｃａｓｉｎｏ"), ("casino", "cas\u200bino"),
         ("casino", "casinooo"), ("kill", "kiII"), ("free money", "FREE  money"), ("free money", "freemoney"),
         ("free money", "f r e e m o n e y"), ("Straße", "STRASSE"), ("казино", "KA3ИHO"),
-        ("أهلا", "اهـــلاً"), ("مدرسة", "مدرسه"), ("كتاب", "کتاب"), ("赌场", "赌场"),
+        ("أهلا", "اَهـــلا"), ("مدرسة", "مدرسه"), ("كتاب", "کتاب"), ("赌场", "赌场"),
     ],
 )  # fmt: skip
 def test_disguises(term, disguise):
@@ -39,6 +39,7 @@ def test_disguises(term, disguise):
         ("god", "good"),
         ("कम", "कमी"),
         ("fail", "fall"),
+        ("fall", "FAIL"),
     ],
 )
 def test_innocent_text(term, text):

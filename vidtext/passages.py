@@ -26,13 +26,17 @@ def row_distance(first: Line, second: Line) -> float | None:
 
 def caption_distance(first: Line, second: Line) -> float | None:
     """Return how far `second` is in time and place, if it takes over from `first`."""
-    pause = second.start - first.end
-    if not -0.1 <= pause <= _LONGEST_PAUSE or second.start <= first.start:
+    if second.start <= first.start:
         return None
     (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
         first.box,
         second.box,
     )
+    # A line whose end is not yet known has ended if another stands in its place.
+    displaced = first.end == math.inf and top < (other_top + other_bottom) / 2 < bottom
+    pause = 0 if displaced else second.start - first.end
+    if not -0.1 <= pause <= _LONGEST_PAUSE:
+        return None
     height = max(bottom - top, other_bottom - other_top)
     near = (
         abs(other_top - top) < 3 * height and min(right, other_right) > max(left, other_left) - 0.1

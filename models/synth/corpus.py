@@ -41,7 +41,6 @@ LANGUAGES = {
 }
 RIGHT_TO_LEFT = {"ar", "fa", "ur", "he"}
 UNREADABLE = {"zh", "ja", "ko", "th", "el", "bn", "ta", "ka", "hy"}
-_ACCENTED = {name for name, (_, script) in LANGUAGES.items() if "latin" in script} - {"en"}
 _FORTUNES = {"en": ".", "de": "de", "es": "es", "it": "it", "pl": "pl", "cs": "cs", "ru": "ru"}
 _ENGLISH_FORTUNES = (
     "people wisdom work literature science food humorists politics law cookie".split()
@@ -99,11 +98,10 @@ class Corpus:
         if letters := _LETTERS_WITHOUT_LISTS.get(language):
             return "".join(rng.choices(letters, k=rng.randint(2, 8)))
         words, weights, by_letter = self._word_list(language)
-        if rng.random() < 0.15:
-            return rng.choice(rng.choice(by_letter))
-        if language in _ACCENTED and rng.random() < 0.25:
-            draws = rng.choices(words, cum_weights=weights, k=12)
-            return next((word for word in draws if not word.isascii()), draws[0])
+        if rng.random() < (0.05 if language == "en" else 0.25):
+            # Every letter gets its turn, however rare; in Latin scripts, every accented one.
+            holders = rng.choice(by_letter)
+            return holders[int(len(holders) * rng.random() ** 2)]
         return rng.choices(words, cum_weights=weights)[0]
 
     def _word_list(self, language: str) -> tuple[list[str], list[float], list[list[str]]]:
@@ -111,12 +109,23 @@ class Corpus:
         if language not in self._lists:
             frequencies = wordfreq.get_frequency_dict(language, "small")
             words = [w for w in frequencies if len(w) < 18 and _is_native(w, language)]
+            weights = list(accumulate(frequencies[word] ** 0.65 for word in words))
+            if language == "de":  # wordfreq folds the sharp s away.
+                words = [
+                    re.sub("(?<=[äöüiau])ss|(?<=ro)ss", "ß", w) if n % 2 else w
+                    for n, w in enumerate(words)
+                ]
             by_letter = defaultdict(list)
             for word in words:
                 for letter in sorted(set(word)):
                     by_letter[letter].append(word)
-            weights = list(accumulate(frequencies[word] ** 0.65 for word in words))
-            self._lists[language] = words, weights, [w for w in by_letter.values() if len(w) > 7]
+            common = {letter: holders for letter, holders in by_letter.items() if len(holders) > 14}
+            beyond_ascii = [holders for letter, holders in common.items() if not letter.isascii()]
+            self._lists[language] = (
+                words,
+                weights,
+                language != "en" and beyond_ascii or list(common.values()),
+            )
         return self._lists[language]
 
     def _token(self, language: str, rng: random.Random) -> str:
@@ -162,8 +171,6 @@ def _is_native(word: str, language: str) -> bool:
 
 def _respell(word: str, language: str, rng: random.Random) -> str:
     """Restore what wordfreq folds away, and sometimes shuffle, so that shapes count most."""
-    if language == "de" and rng.random() < 0.5:
-        word = word.replace("ss", "ß")
     if language == "ar" and rng.random() < (0.25 if word.endswith("ا") else 0.02):
         word = (
             word + "\u064b"
@@ -213,7 +220,8 @@ def _recase(words: list[str], language: str, rng: random.Random) -> list[str]:
     if roll < (0.16 if language == "vi" else 0.28):
         return [(word.replace("i", "İ") if language == "tr" else word).upper() for word in words]
     count = len(words) if roll < 0.38 else int(roll < 0.62)
-    return [word[0].upper() + word[1:] for word in words[:count]] + words[count:]
+    capitalized = [w if re.search(r"\w[.@:]\S", w) else w[0].upper() + w[1:] for w in words[:count]]
+    return capitalized + words[count:]
 
 
 def _load_sentences(folder: Path) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import string
 from dataclasses import dataclass
 
 import cv2
@@ -16,6 +17,7 @@ from models.synth.typeset import Row, Typesetter
 from vidtext.stages.pixels import Floats, Pixels
 
 _POOL_SIZE = 1500
+_LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + "aaII"
 _ICONS = "★☎✈✔☺☀☁☂♠♥♦♣●■▲►◆✂✉✿❄➜⚙⚠⚽☕☆○□◇♛♞☯⌂⚓"
 
 
@@ -90,6 +92,13 @@ class SceneMaker:
             setting = self._typesetter.setting(rng, "en")
         elif rng.random() < 0.04 and self._typesetter.fonts.has("chinese"):
             setting = self._typesetter.setting(rng, "zh")
+        if rng.random() < 0.14:
+            # A countdown's digit or a one-letter cue has no neighbours to mark it as text.
+            alone = rng.choice(_LONE_CHARACTERS) + rng.choice(
+                ["", "", "", "", ".", "?", "!", "..."]
+            )
+            if row := self._typesetter.set([alone], self._typesetter.setting(rng, "en"), rng):
+                return self._remember([row])
         longest = 40 if setting.language not in UNREADABLE else 16
         rows = [
             self._typesetter.row(
@@ -97,6 +106,9 @@ class SceneMaker:
             )
             for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5]))
         ]
+        return self._remember(rows)
+
+    def _remember(self, rows: list[Row]) -> list[Row]:
         self._paragraphs = [*self._paragraphs[-_POOL_SIZE:], rows]
         return rows
 

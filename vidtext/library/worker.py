@@ -30,9 +30,11 @@ class Worker:
     def run(self, rate_limit: str | None = None) -> None:
         """Work until SIGTERM or Ctrl-C, which let the current job finish."""
         app, stopped = self._fleet.app, threading.Event()
-        app.task(name=TASK, rate_limit=rate_limit, shared=False, lazy=False)(
-            lambda job_id: self.handle(job_id)
-        )
+
+        @app.task(name=TASK, rate_limit=rate_limit, shared=False, lazy=False)  # type: ignore[untyped-decorator]
+        def read(job_id: str) -> None:
+            self.handle(job_id)
+
         signals.setup_logging.connect(_keep_logging_as_it_is)
         self._reader.start()
         for chore in (self._renew_lease, self._fleet.requeue_lost):

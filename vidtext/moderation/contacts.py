@@ -54,7 +54,7 @@ _NOT_PHONES = re.compile(
     r"\d{4}[-.]\d\d?[-.]\d\d?( \d+)?|\d\d?[-.]\d\d?[-.]\d{4}( \d+)?"  # Dates.
     r"|\(?(1[5-9]|20)\d\d( ?-? ?(1[5-9]|20)\d\d)+"  # Years.
     r"|[1-9]\d{0,2}(\.\d{3})+|[1-9]\d{0,2}( \d{3})* 000|\d+\.\d+|[1-9]\d?0{5,}"  # Amounts.
-    r"|\d+\.\d\d?( ?-? ?\d+\.\d\d?)+"  # Prices and opening hours.
+    r"|\d+\.\d\d?(( |-| - )\d+\.\d\d?)+"  # Prices and opening hours.
 )
 
 

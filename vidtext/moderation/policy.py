@@ -49,6 +49,11 @@ class Policy:
         self._terms, self._allowed = TermMatcher(self.terms, fuzzy), TermMatcher(self.allow)
         self._allowed_contacts = set(map(_contact_key, self.allow))
 
+    def may_turn_out_allowed(self, rule: str) -> bool:
+        """Whether an allowed phrase goes on after this term, as "casino royale" after "casino"."""
+        term = f" {' '.join(letters_of(rule))} "
+        return any(term in f" {' '.join(letters_of(phrase))}" for phrase in self.allow)
+
     def matches(self, text: str) -> list[Match]:
         allowed = self._allowed.find(text) if self.allow else []
         found = [

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from vidtext.errors import InputError, OptionError
 from vidtext.moderation.evidence import with_evidence
 from vidtext.moderation.policy import Policy
-from vidtext.moderation.watch import Key, Watcher
+from vidtext.moderation.watch import with_findings, with_settled_findings
 from vidtext.options import Options
 from vidtext.results import Finding, Problem, Unread
 from vidtext.run import Run, add_problem
@@ -103,31 +103,24 @@ def _with_time_left(options: Options, spent: float) -> Options:
 
 
 def _scan_run(run: Run, name: str, policy: Policy, first: bool) -> Report:
-    watcher, unread = Watcher(policy), []
-    findings: dict[Key, Finding] = {}
+    findings: list[Finding] = []
+    unread: list[Unread] = []
     problems: list[Problem] = []
-    with closing(run.events()) as events:
+    with closing(
+        (with_findings if first else with_settled_findings)(run.events(), policy)
+    ) as events:
         for event in events:
-            if event.unread:
-                unread.append(event.unread)
-            elif event.gap:
+            unread += filter(None, [event.unread])
+            findings += filter(None, [event.finding])
+            if event.gap:
                 add_problem(problems, event.gap)
-            elif event.line:
-                watcher.remember(event.line, event.kind == "ended")
-                now = dict(watcher.findings(event.line.id))
-                if event.kind == "ended" or first:
-                    findings |= now
-                if first and findings:
-                    problems.append(
-                        Problem("stopped at the first finding", run.frame.end if run.frame else 0.0)
-                    )
-                    break
-    return Report(
-        name,
-        tuple(sorted(findings.values(), key=lambda f: (f.start, f.box[1]))),
-        tuple(unread),
-        tuple(problems),
-    )
+            if first and findings:
+                problems.append(
+                    Problem("stopped at the first finding", run.frame.end if run.frame else 0.0)
+                )
+                break
+    findings.sort(key=lambda finding: (finding.start, finding.box[1]))
+    return Report(name, tuple(findings), tuple(unread), tuple(problems))
 
 
 def _combined(report: Report, hidden: Report, view: View) -> Report:

@@ -1,16 +1,21 @@
 """Finds terms and phrases in text that may be written to slip past a filter."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from vidtext.text.folding import fold_character, is_unspaced, is_word_character
 
-# The letters that each character may stand for, besides itself.
+# The letters that a sign, a digit or a letter of another script may stand for.
 _LOOKS_LIKE: dict[str, set[str]] = defaultdict(set)
 for _group in "aаα4@ bвβ8ь6 cсς( eеε3€ gɡ96 hн iіι1!| l1| jј kкκ mм nп oоοσ0 pрρ sѕ5$ tтτ7+ uυ vν xхχ yуγ z2 з3 ч4 б6".split():
     for _char in _group:
-        _LOOKS_LIKE[_char] |= {other for other in _group if other.isalpha()}
+        _LOOKS_LIKE[_char] |= {
+            c
+            for c in _group
+            if c.isalpha() and not (_char.isalpha() and ord(c) >> 7 == ord(_char) >> 7)
+        }
 _SHORTEST_FUZZY_TERM = 6
 
 
@@ -110,11 +115,16 @@ class TermMatcher:
 
 
 def _units(text: str) -> list[_Unit]:
+    # A capital I and a small l look alike. Each may be the other where its case is out of place.
+    stand_ins = {
+        index: "l" if run[0][0] == "I" else "i"
+        for run in re.finditer(r"(?<=[a-z])I+|I+(?=[a-z])|(?<=[A-Z]{2})l+|l+(?=[A-Z])", text)
+        for index in range(*run.span())
+    }
     units = []
     for index, shown in enumerate(text):
         for char in fold_character(shown):
-            # A capital I and a small l look alike, to people and to the recognizer.
-            readings = {char, *_LOOKS_LIKE.get(char, ()), *{"I": "l", "l": "i"}.get(shown, "")}
+            readings = {char, *_LOOKS_LIKE.get(char, ()), *stand_ins.get(index, "")}
             units.append(_Unit(char, frozenset(readings), index, not is_word_character(char)))
     return units
 

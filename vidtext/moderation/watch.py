@@ -1,6 +1,7 @@
 """Applies a policy to lines as they come, following phrases across rows and captions."""
 
 import math
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -13,6 +14,7 @@ from vidtext.results import Box, Event, Finding, Line, Word, enclosing
 _REMEMBERED_LINES = 150
 _CONTEXT_WORDS = 24  # On either side of a line.
 
+Events = Generator[Event, None, None]
 Key = tuple[str, int, int]
 """A rule, the line in which its match begins, and how many of its matches precede it there."""
 
@@ -21,17 +23,18 @@ class Watcher:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._lines: dict[int, Line] = {}
-        self._ended: dict[int, None] = {}  # In order, oldest first.
+        self._ended: deque[int] = deque()
 
-    def remember(self, line: Line, ended: bool) -> list[int]:
-        """Take note of a line's latest state. Returns the ids of the lines now forgotten."""
+    def remember(self, line: Line, ended: bool) -> None:
+        """Take note of a line's latest state."""
         self._lines[line.id] = line if ended else replace(line, end=math.inf)
         if ended:
-            self._ended[line.id] = None
-        forgotten = list(self._ended)[:-_REMEMBERED_LINES]
-        for old in forgotten:
-            del self._lines[old], self._ended[old]
-        return forgotten
+            self._ended.append(line.id)
+        if len(self._ended) > _REMEMBERED_LINES:
+            del self._lines[self._ended.popleft()]
+
+    def knows(self, line_id: int) -> bool:
+        return line_id in self._lines
 
     def findings(self, line_id: int) -> Iterator[tuple[Key, Finding]]:
         """Yield the matches that touch a line."""
@@ -110,20 +113,43 @@ def _extent(words: list[Word]) -> tuple[float, float, Box, float]:
     )
 
 
-def with_findings(
-    events: Generator[Event, None, None], policy: Policy
-) -> Generator[Event, None, None]:
-    """Check a line when it appears, and again when it ends. Each match is reported once."""
+def with_findings(events: Events, policy: Policy) -> Events:
+    """Raise each match as early as can be: when its line appears, or else when it ends."""
     watcher = Watcher(policy)
-    reported: dict[int, set[Key]] = {}
+    reported: set[Key] = set()
     with closing(events):
         for event in events:
             yield event
             if event.line is None:
                 continue
-            for old in watcher.remember(event.line, event.kind == "ended"):
-                reported.pop(old, None)
+            watcher.remember(event.line, event.kind == "ended")
+            reported = {key for key in reported if watcher.knows(key[1])}
             for key, finding in watcher.findings(event.line.id):
-                if key not in reported.setdefault(key[1], set()):
-                    reported[key[1]].add(key)
-                    yield Event("finding", finding=finding, time=event.time)
+                too_early = event.kind == "appeared" and policy.may_turn_out_allowed(finding.rule)
+                if key not in reported and not too_early:
+                    reported.add(key)
+                    end = finding.end if finding.end < math.inf else event.line.end
+                    yield Event("finding", finding=replace(finding, end=end), time=event.time)
+
+
+def with_settled_findings(events: Events, policy: Policy) -> Events:
+    """Raise each match late, from final readings and with the lines after it known."""
+    watcher = Watcher(policy)
+    waiting: deque[int] = deque()
+    reported: set[Key] = set()
+
+    def settle(keep: int) -> Iterator[Event]:
+        while len(waiting) > keep:
+            for key, finding in watcher.findings(waiting.popleft()):
+                if key not in reported:
+                    reported.add(key)
+                    yield Event("finding", finding=finding)
+
+    with closing(events):
+        for event in events:
+            yield event
+            if event.line and event.kind == "ended":
+                watcher.remember(event.line, ended=True)
+                waiting.append(event.line.id)
+                yield from settle(keep=_REMEMBERED_LINES // 2)
+    yield from settle(keep=0)

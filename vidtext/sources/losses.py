@@ -26,7 +26,7 @@ class LossLedger:
         self._indexed = len(stream.index_entries) if self._format == "mov" else 0
         self._packets = self._expected = self._frames = self._skips = 0
         self._position: int | None = None
-        self._latest = self._shown_until = 0.0
+        self._latest = self._last_shown = self._shown_until = 0.0
         self._interlaced = self._reported = False
 
     def count_packet(self, packet: av.Packet) -> None:
@@ -52,7 +52,7 @@ class LossLedger:
     def count_frame(self, picture: av.VideoFrame, time: float, end: float) -> Problem | None:
         self._frames += 1
         self._interlaced |= picture.interlaced_frame
-        gap_from, self._shown_until = self._shown_until, end
+        gap_from, self._last_shown, self._shown_until = self._shown_until, time, end
         self._skips = max(0, self._skips - 1)
         if picture.is_corrupt:
             return self.damaged(time, end)
@@ -86,10 +86,8 @@ class LossLedger:
         if self._packets < self._indexed:
             return True
         if self._format == "avi":
-            return (
-                self._shown_until
-                < (self._stream.frames - 0.5) * float(self._stream.time_base or 0) - self._step
-            )
+            declared = self._stream.frames * float(self._stream.time_base or 0)
+            return self._last_shown + 1.5 * self._step < declared
         size = file.seek(0, os.SEEK_END)
         if self._format == "mpegts":
             return all(size % packet for packet in _TRANSPORT_PACKET_SIZES)

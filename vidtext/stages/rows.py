@@ -49,7 +49,9 @@ def _next_member(members: list[FoundWord], others: list[FoundWord]) -> int:
     for index, word in enumerate(others, 1):
         word_along, word_across = word.rect.spans(angle)
         word_height = word_across[1] - word_across[0]
-        if shared(band, word_across) < 0.55 * min(height, word_height):
+        # A turned row's angle is known only roughly, so its band widens with distance.
+        slack = 0.06 * abs(sum(word_along) - sum(along)) * bool(angle)
+        if shared(band, word_across) < 0.55 * min(height, word_height) - min(slack, 0.45 * height):
             continue
         long = word.rect.length > 1.6 * word.rect.height
         if long and abs(math.sin(word.rect.angle - angle)) > 0.35:

@@ -109,6 +109,6 @@ def _in_one_spelling(word: str, row: str) -> str:
     """Arabic and Persian have letters and digits that differ in their codes more than their shapes."""
     persian = sum(map(row.count, _PERSIAN_OR_URDU)) - (row.count("ی") + row.count("ک")) / 2
     arabic = len(_ARABIC_ONLY.findall(row)) + (row.count("ي") + row.count("ك")) / 2
-    if persian > arabic:
+    if persian > arabic + 1 or (persian and not arabic):
         return word.translate(_TO_PERSIAN)
     return re.sub(r"ی\b", "ى", word).translate(_TO_ARABIC) if arabic > persian else word

@@ -83,15 +83,6 @@ class Reporter:
             if t.earlier_values and now - t.start <= counters.LONGEST_TICK
             for v in t.earlier_values
         }
-        for track in self._held[:]:
-            if final or (
-                now - track.end >= (_HOLD_FRAGILE if _is_fragile(track) else _HOLD)
-                and track not in counting
-            ):
-                self._held.remove(track)
-                self._finish(track, [*live, *self._held, *self._recent_tracks])
-                track.earlier_values = []
-                self._recent_tracks.append(track)
         for track in live:
             if track.travel and track.is_sliding and ticker.is_ticker(track):
                 self._advance_ticker(track)
@@ -105,6 +96,15 @@ class Reporter:
                     and judge(track) is Verdict.TEXT
                 ):
                     self._announce(track, track.slots)
+        for track in self._held[:]:
+            if final or (
+                now - track.end >= (_HOLD_FRAGILE if _is_fragile(track) else _HOLD)
+                and track not in counting
+            ):
+                self._held.remove(track)
+                self._finish(track, [*live, *self._held, *self._recent_tracks])
+                track.earlier_values = []
+                self._recent_tracks.append(track)
         events, self._events = self._events, []
         return events
 

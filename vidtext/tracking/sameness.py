@@ -44,8 +44,8 @@ def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
     if track.is_sliding:
         both = [(text_of(old), text_of(new)) for old, new in groups if old and new]
         if (
-            likeness("".join(a for a, _ in both), "".join(b for _, b in both)) > 0.5
-            or not track.in_doubt
+            not track.in_doubt
+            or likeness("".join(a for a, _ in both), "".join(b for _, b in both)) > 0.3
         ):
             return Relation.IN_PLACE
     if not track.in_doubt:

@@ -28,7 +28,9 @@ class Match:
 
 
 class Strokes:
-    def __init__(self, grey: Pixels, reading: Reading) -> None:
+    def __init__(self, grey: Pixels, reading: Reading, walls: Shift | None = None) -> None:
+        """`walls` are the columns beyond which the row is out of sight; by default, the frame's."""
+        self.walls = walls or (0, grey.shape[1])
         columns, self._xs, self._ys = _boundary_pairs(reading, grey.shape)
         inside, outside = grey[self._ys, self._xs].astype(np.int16)
         contrast = inside - outside
@@ -63,15 +65,13 @@ class Strokes:
         self._last: tuple[bytes, Match] | None = None
 
     def match(self, grey: Pixels, shift: Shift = (0, 0)) -> Match:
+        """Compare with a frame, taking the strokes to have moved by `shift`."""
         if not self.usable:
             return Match(np.ones(len(self._cells), bool), None, 0.0, 0.0)
         (left, top, right, bottom), (dx, dy) = self._bounds, shift
-        if (
-            min(left + dx, top + dy) < 0
-            or right + dx > grey.shape[1]
-            or bottom + dy > grey.shape[0]
-        ):
-            return self._judge(*_gather(grey, self._xs + dx, self._ys + dy))
+        first, last = self.walls
+        if left + dx < first or right + dx > last or top + dy < 0 or bottom + dy > grey.shape[0]:
+            return self._judge(*self._gather(grey, self._xs + dx, self._ys + dy))
         values = grey[top + dy : bottom + dy, left + dx : right + dx].take(self._flat)
         key = values.tobytes()
         if self._last is None or self._last[0] != key:
@@ -116,13 +116,19 @@ class Strokes:
             self._xs[:, None, chosen] + shifts[:, :1],
             self._ys[:, None, chosen] + shifts[:, 1:],
         )
-        values, visible = _gather(grey, xs, ys)
+        values, visible = self._gather(grey, xs, ys)
         ratios = (values[0].astype(np.int16) - values[1]) * (
             np.float32(self._sign) / self._contrast[chosen]
         )
         fits = (ratios.clip(0, 1) * visible).sum(1) / np.maximum(visible.sum(1), len(chosen) / 4)
         dx, dy = shifts[(fits - reluctance).argmax()].tolist()
         return dx, dy
+
+    def _gather(self, grey: Pixels, xs: np.ndarray, ys: np.ndarray) -> tuple[Pixels, Mask]:
+        safe_xs = np.minimum(np.maximum(xs, self.walls[0]), self.walls[1] - 1)
+        safe_ys = np.minimum(np.maximum(ys, 0), grey.shape[0] - 1)
+        inside = (safe_xs == xs) & (safe_ys == ys)
+        return grey[safe_ys, safe_xs], inside[0] & inside[1]
 
 
 @cache
@@ -134,13 +140,6 @@ def _search_pattern(reach: int) -> tuple[np.ndarray, np.ndarray]:
     }
     array = np.array(sorted(steps))
     return array, 0.004 * np.sqrt(np.abs(array).sum(1))
-
-
-def _gather(grey: Pixels, xs: np.ndarray, ys: np.ndarray) -> tuple[Pixels, Mask]:
-    safe_xs = np.minimum(np.maximum(xs, 0), grey.shape[1] - 1)
-    safe_ys = np.minimum(np.maximum(ys, 0), grey.shape[0] - 1)
-    inside = (safe_xs == xs) & (safe_ys == ys)
-    return grey[safe_ys, safe_xs], inside[0] & inside[1]
 
 
 def _boundary_pairs(

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from vidtext.stages.geometry import shared
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Slot
 
 _LONGEST_LINE = 200
+_SEPARATING_GAP = 1.2  # In row heights: room for a logo or bullet.
 _SEPARATOR = re.compile(r"[•|*+/<>=~—]+|--+")
 _SENTENCE_END = re.compile(r"[.!?؟।]['\")»]?$")
 _ABBREVIATION = re.compile(r"(\w\.)+|[A-Z][a-z]\.|Mrs\.|Prof\.|vs\.")
@@ -33,11 +35,9 @@ def sentences(track: Track) -> list[list[Slot]]:
         text = slot.word.symbols if leftwards else slot.word.symbols[::-1]
         length = sum(len(s.word.symbols) + 1 for s in groups[-1]) + len(following.word.symbols)
         stops = _SENTENCE_END.search(text) and not _ABBREVIATION.fullmatch(text)
-        if (
-            (stops and not following.word.symbols[0].islower())
-            or is_separator(slot)
-            or length > _LONGEST_LINE
-        ):
+        stops = stops and not following.word.symbols[0].islower()
+        apart = -shared(slot.span(0), following.span(0)) > _SEPARATING_GAP * track.read_rect.height
+        if stops or apart or is_separator(slot) or length > _LONGEST_LINE:
             groups.append([])
     return [group if leftwards else group[::-1] for group in groups]
 

@@ -29,6 +29,7 @@ class Track:
         self._steps: list[float] = []  # When it last moved.
         self.slots = self.slots_of(frame, reading)
         self.window = reading.rect  # All the screen that readings have covered.
+        self._walls = 0, frame.width  # Where a sliding row passes behind a logo or panel.
         self.reads, self.frames = 1, 1
         self.false_alarms = 0.0  # Recent times that the pixels changed and the text did not.
         self.in_doubt = self.is_growing = self.muted = self.vanished_cleanly = False
@@ -39,7 +40,7 @@ class Track:
         self.take_strokes(frame, reading)
 
     def take_strokes(self, frame: Frame, reading: Reading) -> None:
-        self.strokes = Strokes(frame.grey, reading)
+        self.strokes = Strokes(frame.grey, reading, self._walls)
         self.match = self._previous_match = self.strokes.match(frame.grey)
         self.read_at, self.read_offset, self.read_rect = frame.time, self.offset, reading.rect
         self.window = Rect.around([self.window, reading.rect], self.angle)
@@ -60,6 +61,8 @@ class Track:
 
     def vote(self, frame: Frame, reading: Reading) -> None:
         looked_at = reading.strip.moved(-self.offset[0], -self.offset[1]).spans(self.angle)[0]
+        if self.is_sliding:
+            self._note_wall(reading)
         length = len(self.symbols)
         self.slots = votes.merge(self.slots, self.slots_of(frame, reading), self.angle, looked_at)
         # Letters that are still arriving are read badly: the row is owed its votes anew.
@@ -69,6 +72,21 @@ class Track:
         )
         self.reads = 1 if self.is_growing else self.reads + 1
         self.take_strokes(frame, reading)
+
+    def _note_wall(self, reading: Reading) -> None:
+        """Find out whether the row's leading end has gone out of sight short of the frame's edge."""
+        (left, right), (seen_from, seen_to) = self.rect.spans(0)[0], reading.rect.spans(0)[0]
+        (first, last), margin = self._walls, 1.5 * reading.rect.height
+        if (
+            self.velocity[0] < 0
+            and seen_from > max(left, first) + margin
+            and self.match.share < 0.95
+        ):
+            self._walls = min(round(seen_from), last - 1), last
+        elif (
+            self.velocity[0] > 0 and seen_to < min(right, last) - margin and self.match.share < 0.95
+        ):
+            self._walls = first, max(round(seen_to), first + 1)
 
     def relocate(self, frame: Frame, reading: Reading) -> None:
         """Go on from a reading of the same text that has changed its size or place."""
@@ -85,9 +103,11 @@ class Track:
             reading.legibility + 0.02 * min(max(fuller, -5), 5) > self.legibility
             or reading.symbols == self.symbols
         ):
-            starts = {slot.word.symbols: slot.start for slot in self.slots}
+            revealing = reading.symbols.startswith(self.symbols)
+            starts = [slot.start for slot in self.slots] if revealing else []
+            starts += [frame.time if revealing else self.start] * len(slots)
             self.slots = [
-                replace(slot, start=starts.get(slot.word.symbols, self.start)) for slot in slots
+                replace(slot, start=start) for slot, start in zip(slots, starts, strict=False)
             ]
             self.angle = reading.strip.angle
         self.reads += 1
@@ -155,6 +175,8 @@ class Track:
         self.seen = frame.time
         if self.counts_to is not None:
             self.in_doubt = self.match.share < 0.3
+        elif self.is_sliding:
+            self.in_doubt = self.match.share < PRESENT
         elif self.match.share < 1:
             tolerance = min(0.15 + 0.08 * self.false_alarms + 0.15 * stepped, 0.5) + 0.5 * moving
             sudden = (

@@ -149,7 +149,10 @@ class Tracker:
         self, frame: Frame, reading: Reading, score: float, history: Sequence[Frame]
     ) -> None:
         same = []
-        for track in [t for t in self.live if reading.words and _meets(t, reading)]:
+        met = [track for track in self.live if reading.words and _meets(track, reading)]
+        if any(_is_label(track, reading) for track in met):
+            met = [track for track in met if not track.is_sliding]
+        for track in met:
             if judge(track) is Verdict.NOTHING:
                 self._discard(track)
             elif track.counts_to is not None and not track.in_doubt:
@@ -226,6 +229,15 @@ class Tracker:
 
 def _is_new(word: Rect, known: list[Rect]) -> bool:
     return all(word.share_inside(rect) < 0.85 for rect in known)
+
+
+def _is_label(track: Track, reading: Reading) -> bool:
+    """Whether a reading is just this still row, which a ticker may be passing behind."""
+    still = not (track.in_doubt or track.is_moving) and track.legibility > 0.5
+    return (
+        still
+        and reading.rect.share_inside(track.rect.grown(track.rect.height, track.rect.height)) > 0.9
+    )
 
 
 def _meets(track: Track, reading: Reading) -> bool:
