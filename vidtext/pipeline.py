@@ -66,8 +66,7 @@ class Pipeline:
         self._tracker.settle(frame)
         while self._history and (
             self._history_is_full()
-            or frame.time - self._history[0].time > _HISTORY_SECONDS
-            and len(self._history) > 1
+            or (frame.time - self._history[0].time > _HISTORY_SECONDS and len(self._history) > 1)
         ):
             self._history.popleft()
         self._history.append(frame)

@@ -124,7 +124,7 @@ class Corpus:
             self._lists[language] = (
                 words,
                 weights,
-                language != "en" and beyond_ascii or list(common.values()),
+                (language != "en" and beyond_ascii) or list(common.values()),
             )
         return self._lists[language]
 

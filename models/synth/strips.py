@@ -93,9 +93,9 @@ def _with_surroundings(row: Row, rng: random.Random) -> tuple[Pixels, tuple[int,
         # The row itself, moved along, stands in for its neighbours.
         neighbour = np.roll(mask[top : top + height], rng.randrange(mask.shape[1]), 1)
         gap = round(unit * rng.uniform(0.04, 0.25))
-        if 0 < (reach := min(top - gap, height)) and rng.random() < 0.7:
+        if (reach := min(top - gap, height)) > 0 and rng.random() < 0.7:
             mask[:reach] = neighbour[-reach:]
-        if 0 < (reach := min(bottom - gap, height)) and rng.random() < 0.7:
+        if (reach := min(bottom - gap, height)) > 0 and rng.random() < 0.7:
             mask[-reach:] = neighbour[:reach]
     if left > 0.55 * unit and rng.random() < 0.25:
         # The edge of a logo or icon.

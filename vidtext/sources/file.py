@@ -41,7 +41,7 @@ class FileSource:
         options: Options,
         view: View = View(),
         name: str | None = None,
-    ) -> None:  # noqa: B008
+    ) -> None:
         self._media, self._options, self._view = media, options, view
         self.name = name or containers.name_of(media)
         self.expected_duration: float | None = None

@@ -115,7 +115,7 @@ class Reporter:
             self._announced[track] = self._announced.pop(old)
 
     def _advance_ticker(self, track: Track) -> None:
-        if track.read_at < track.seen and track.frames % 5 or judge(track) is not Verdict.TEXT:
+        if (track.read_at < track.seen and track.frames % 5) or judge(track) is not Verdict.TEXT:
             return
         *finished, _ = ticker.sentences(track)
         for index, slots in enumerate(finished):
@@ -233,4 +233,4 @@ def _is_fragment(track: Track, other: Track) -> bool:
         len(track.symbols) < len(other.symbols)
         and fuzz.partial_ratio(track.symbols, other.symbols) > 80
     )
-    return brief < _FLEETING and part and len(track.symbols) > 1 or brief < 0.1 and part
+    return (brief < _FLEETING and part and len(track.symbols) > 1) or (brief < 0.1 and part)

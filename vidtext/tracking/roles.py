@@ -88,7 +88,7 @@ def _is_cue(line: Line, neighbours: list[Line]) -> bool:
         len({round(n.start, 1) for n in turns if abs(n.start - line.start) < 8}) >= 3
     )
     return in_quick_succession and (
-        top > 0.6 or abs(_centre(line.box) - 0.5) < 0.04 and _mostly_unbroken(line, turns)
+        top > 0.6 or (abs(_centre(line.box) - 0.5) < 0.04 and _mostly_unbroken(line, turns))
     )
 
 
