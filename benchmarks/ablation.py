@@ -44,7 +44,8 @@ def main() -> None:
             found += round(figures["words"] * figures.get("recall", 0))
             words, false = words + int(figures["words"]), false + int(figures["false_words"])
         print(
-            f"{name:14} recall {found / words:.3f} ({found} of {words}), {false} false, {cpu:.0f} s of CPU",
+            f"{name:14} recall {found / words:.3f} ({found} of {words}), {false} "
+            f"false, {cpu:.0f} s of CPU",
             flush=True,
         )
 

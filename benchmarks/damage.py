@@ -60,7 +60,8 @@ def check_damaged_copies(count: int, folder: Path, seed: int = 0) -> dict[str, A
         outcomes["complete" if result.complete else "incomplete"] += 1
         if result.complete and result.stats.frames < _FRAMES:
             faults.append(
-                f"copy {index}, {name} {way}: complete with {result.stats.frames} of {_FRAMES} frames"
+                f"copy {index}, {name} {way}: complete with {result.stats.frames} "
+                f"of {_FRAMES} frames"
             )
         faults += [f"copy {index}: {p.reason}" for p in result.problems if "deadline" in p.reason]
     return {**outcomes, "faults": faults}

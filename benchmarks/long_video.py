@@ -10,10 +10,18 @@ from vidtext import Transcript
 _LOOP_SECONDS = 12
 _CAPTIONS = [
     Caption("HARBOUR TV", place=(0.9, 0.07), size=0.04),
-    *(Caption(text, 3 * n + 0.2, 3 * n + 2.8, size=0.05) for n, text in enumerate(
-        ["The tide turns at six.", "Bring the long rope.", "Nobody saw the boat leave.", "We can still make it."]
-    )),
-]  # fmt: skip
+    *(
+        Caption(text, 3 * n + 0.2, 3 * n + 2.8, size=0.05)
+        for n, text in enumerate(
+            [
+                "The tide turns at six.",
+                "Bring the long rope.",
+                "Nobody saw the boat leave.",
+                "We can still make it.",
+            ]
+        )
+    ),
+]
 
 
 def main() -> None:
@@ -23,7 +31,8 @@ def main() -> None:
         def read(label: str, *options: str) -> float:
             cost = measure(*VIDTEXT, "extract", video, "--out", result, "-q", *options)
             print(
-                f"{label}: {cost.cpu:.1f} s of CPU, {cost.peak_megabytes:.0f} MB, {len(Transcript.load(result).lines)} lines",
+                f"{label}: {cost.cpu:.1f} s of CPU, {cost.peak_megabytes:.0f} MB, "
+                f"{len(Transcript.load(result).lines)} lines",
                 flush=True,
             )
             return cost.cpu

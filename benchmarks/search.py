@@ -45,7 +45,8 @@ def run(name: str, db: str) -> None:
                 times = timeit.repeat(lambda: library.search(phrase), number=1, repeat=25)  # noqa: B023
                 hits = len(library.search(phrase))
                 print(
-                    f"{name}, {file * _LINES_PER_FILE:,} lines, {phrase!r}: {hits} hits in {1000 * median(times):.1f} ms, at worst {1000 * max(times):.1f}",
+                    f"{name}, {file * _LINES_PER_FILE:,} lines, {phrase!r}: {hits} hits in "
+                    f"{1000 * median(times):.1f} ms, at worst {1000 * max(times):.1f}",
                     flush=True,
                 )
 

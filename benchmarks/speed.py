@@ -69,7 +69,8 @@ def main() -> None:
             if not options.without_baseline:
                 print(folder.name, "rapidocr", score(folder, Path(scratch, "rapidocr")))
     print(
-        f"vidtext: {one.cpu:.1f} s of CPU; two threads take {two.wall / one.wall:.2f} of one's wall time"
+        f"vidtext: {one.cpu:.1f} s of CPU; two threads take "
+        f"{two.wall / one.wall:.2f} of one's wall time"
     )
     for engine, seconds in cpu.items():
         print(f"{engine}: {seconds:.1f} s, {seconds / one.cpu:.2f} times vidtext's")

@@ -71,7 +71,8 @@ def compare(clip: Path) -> None:
     texts = [ended[event["line"]["id"]]["text"] for event in appeared]
     same = texts == [line.text for line in expected.lines]
     print(
-        f"{len(texts)} lines, {'the same as' if same else 'NOT the same as'} the file's {len(expected.lines)}"
+        f"{len(texts)} lines, {'the same as' if same else 'NOT the same as'} the "
+        f"file's {len(expected.lines)}"
     )
     # Counted from when the camera sent the frame, which is a little before it arrived.
     delays = [
@@ -79,7 +80,8 @@ def compare(clip: Path) -> None:
         for e, line in zip(appeared, expected.lines, strict=False)
     ]
     print(
-        f"appeared after {np.median(delays):.2f} s; 95% within {np.quantile(delays, 0.95):.2f} s; {share:.2f} of a core"
+        f"appeared after {np.median(delays):.2f} s; 95% within "
+        f"{np.quantile(delays, 0.95):.2f} s; {share:.2f} of a core"
     )
 
 
@@ -93,7 +95,8 @@ def soak(clip: Path, minutes: float) -> None:
         for outage in [*_OUTAGES, None]:
             time.sleep(pause)
             print(
-                f"{process.memory_info().rss / 2**20:.0f} MB, {process.num_threads()} threads, {process.num_fds()} descriptors",
+                f"{process.memory_info().rss / 2**20:.0f} MB, {process.num_threads()} threads, "
+                f"{process.num_fds()} descriptors",
                 flush=True,
             )
             if outage:
@@ -104,7 +107,8 @@ def soak(clip: Path, minutes: float) -> None:
                 wait_for(lambda: any(e["event"] == "gap" and e["end"] for e in events[seen:]))  # noqa: B023
                 reported += any(e["event"] == "gap" and not e["end"] for e in events[seen:])
     print(
-        f"{reported} of {len(_OUTAGES)} outages reported; {sum(e['event'] == 'ended' for e in events)} lines"
+        f"{reported} of {len(_OUTAGES)} outages reported; "
+        f"{sum(e['event'] == 'ended' for e in events)} lines"
     )
 
 

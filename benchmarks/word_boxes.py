@@ -1,4 +1,4 @@
-"""python -m benchmarks.word_boxes SET OUT: rewrites a truth.json with pixel boxes for models.evaluate."""
+"""python -m benchmarks.word_boxes SET OUT: turns a truth.json into a labels.jsonl."""
 
 import json
 import sys

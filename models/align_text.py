@@ -70,7 +70,8 @@ def _letters(text: str) -> str:
 def _label(
     image: LabelledImage, stages: Stages, out: Path
 ) -> tuple[list[dict[str, Any]], dict[str, Any] | None]:
-    truth, crops, boxes, found = (image.text or "").split(), [], [], 0
+    crops: list[dict[str, Any]] = []
+    truth, boxes, found = (image.text or "").split(), [], 0
     for row, reading in read_rows(stages, image.pixels):
         pairs = list(_align(reading.words, truth)) if not reading.strip.angle else []
         found += sum(len(texts) for _, texts in pairs)

@@ -22,7 +22,7 @@ from vidtext.stages.anchors import ROI_COLUMNS, ROI_ROWS
 from vidtext.stages.networks import Thresholds
 from vidtext.text.alphabet import SYMBOLS
 
-THRESHOLDS = Thresholds(selector=0.3, gate=0.25, proposal=0.2, word=0.3)
+THRESHOLDS = Thresholds(selector=0.6, gate=0.4, proposal=0.2, word=0.3)
 NETWORKS = {"selector": Selector, "gate": Gate, "detector": Detector, "recognizer": Recognizer}
 
 

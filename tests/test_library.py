@@ -146,7 +146,10 @@ def test_a_stored_version_1_library_opens(tmp_path):
 
 def test_a_crashing_decoder_costs_one_file(videos, tmp_path, monkeypatch):
     shutil.copy(videos / "a.mp4", videos / "0-poison.mp4")
-    crash = "import os, sys\nsys.addaudithook(lambda event, args: event == 'open' and 'poison' in str(args[0]) and os.abort())"
+    crash = (
+        "import os, sys\nsys.addaudithook("
+        "lambda event, args: event == 'open' and 'poison' in str(args[0]) and os.abort())"
+    )
     (tmp_path / "sitecustomize.py").write_text(crash)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with Library(tmp_path / "library.db") as library:

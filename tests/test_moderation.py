@@ -17,13 +17,27 @@ def shown(policy, text):
 @pytest.mark.parametrize(
     ("term", "disguise"),
     [
-        ("casino", "CASINO"), ("casino", "cäsínò"), ("casino", "саsіnо"), ("casino", "c4$1n0"),
-        ("casino", "c a s i n o"), ("casino", "c.a.s.i.n.o"), ("casino", "ｃａｓｉｎｏ"), ("casino", "cas\u200bino"),
-        ("casino", "casinooo"), ("kill", "kiII"), ("free money", "FREE  money"), ("free money", "freemoney"),
-        ("free money", "f r e e m o n e y"), ("Straße", "STRASSE"), ("казино", "KA3ИHO"),
-        ("أهلا", "اَهـــلا"), ("مدرسة", "مدرسه"), ("كتاب", "کتاب"), ("赌场", "赌场"),
+        ("casino", "CASINO"),
+        ("casino", "cäsínò"),
+        ("casino", "саsіnо"),
+        ("casino", "c4$1n0"),
+        ("casino", "c a s i n o"),
+        ("casino", "c.a.s.i.n.o"),
+        ("casino", "ｃａｓｉｎｏ"),
+        ("casino", "cas\u200bino"),
+        ("casino", "casinooo"),
+        ("kill", "kiII"),
+        ("free money", "FREE  money"),
+        ("free money", "freemoney"),
+        ("free money", "f r e e m o n e y"),
+        ("Straße", "STRASSE"),
+        ("казино", "KA3ИHO"),
+        ("أهلا", "اَهـــلا"),
+        ("مدرسة", "مدرسه"),
+        ("كتاب", "کتاب"),
+        ("赌场", "赌场"),
     ],
-)  # fmt: skip
+)
 def test_disguises(term, disguise):
     assert shown(Policy([term]), f"see {disguise}, now") == [disguise]
 
@@ -65,12 +79,20 @@ def test_the_allow_list():
 @pytest.mark.parametrize(
     ("kind", "contact"),
     [
-        ("url", "https://example.org/p?id=83"), ("url", "www.example.com/win"), ("url", "bit.ly/a7Xk2"),
-        ("url", "EXAMPLE.COM"), ("email", "help.desk@example.com"), ("handle", "@quick_cash99"),
-        ("phone", "+1 202-555-0147"), ("phone", "(415) 555-0119"), ("phone", "07700 900123"),
-        ("phone", "06.12.34.56.78"), ("phone", "٠٥٠١٢٣٤٥٦٧"), ("phone", "+999 0000 0000"),
+        ("url", "https://example.org/p?id=83"),
+        ("url", "www.example.com/win"),
+        ("url", "bit.ly/a7Xk2"),
+        ("url", "EXAMPLE.COM"),
+        ("email", "help.desk@example.com"),
+        ("handle", "@quick_cash99"),
+        ("phone", "+1 202-555-0147"),
+        ("phone", "(415) 555-0119"),
+        ("phone", "07700 900123"),
+        ("phone", "06.12.34.56.78"),
+        ("phone", "٠٥٠١٢٣٤٥٦٧"),
+        ("phone", "+999 0000 0000"),
     ],
-)  # fmt: skip
+)
 def test_contacts(kind, contact):
     text = f"Reach {contact}."
     assert [(m.kind, text[m.start : m.stop]) for m in Policy(contacts=True).matches(text)] == [

@@ -174,7 +174,10 @@ def test_a_pp_ocr_recognizer(plain_clip):
 
 
 def test_reading_needs_no_torch(plain_clip):
-    script = "import sys, vidtext; vidtext.extract(sys.argv[1]); print({'torch', 'cv2', 'models'} & set(sys.modules))"
+    script = (
+        "import sys, vidtext; vidtext.extract(sys.argv[1]); "
+        "print({'torch', 'cv2', 'models'} & set(sys.modules))"
+    )
     assert (
         subprocess.check_output([sys.executable, "-c", script, plain_clip], text=True) == "set()\n"
     )

@@ -41,11 +41,33 @@ _HOMES = {
 }
 
 __all__ = [
-    "Event", "Extractor", "Finding", "Fleet", "InputError", "Library", "LibraryError", "LimitError", "Limits",
-    "Line", "ModelError", "OptionError", "Options", "OutputError", "Policy", "Problem", "Recognition",
-    "Report", "Stream", "StreamError", "Transcript", "Unread", "VidtextError", "Word", "extract",
+    "Event",
+    "Extractor",
+    "Finding",
+    "Fleet",
+    "InputError",
+    "Library",
+    "LibraryError",
+    "LimitError",
+    "Limits",
+    "Line",
+    "ModelError",
+    "OptionError",
+    "Options",
+    "OutputError",
+    "Policy",
+    "Problem",
+    "Recognition",
+    "Report",
+    "Stream",
+    "StreamError",
+    "Transcript",
+    "Unread",
+    "VidtextError",
+    "Word",
+    "extract",
     "read_terms",
-]  # fmt: skip
+]
 
 
 def __getattr__(name: str) -> Any:

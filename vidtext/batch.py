@@ -31,7 +31,7 @@ def list_inputs(arguments: list[str], on_error: Callable[[InputError], None]) ->
 
 
 def result_paths(inputs: dict[str, Path], folder: Path, extension: str) -> dict[str, Path]:
-    """Mirror the inputs below `folder`. Namesakes are told apart by the folders that they are in."""
+    """Mirror the inputs below `folder`. Namesakes are told apart by their own folders."""
     counts = Counter(str(relative).casefold() for relative in inputs.values())
     namesakes = [
         os.path.abspath(name)

@@ -1,7 +1,7 @@
 """Reading order: down each column, and from column to column."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from vidtext.results import Line
 from vidtext.text.direction import is_rtl
@@ -65,7 +65,7 @@ def _parts(lines: list[Line], axis: int) -> list[list[Line]]:
 def _at_widest_gaps(bands: list[list[Line]]) -> list[list[Line]]:
     """Join bands into paragraphs, and keep side-by-side rows together for the cut into columns."""
     parts = [bands[0]]
-    for above, below in zip(bands, bands[1:], strict=False):
+    for above, below in pairwise(bands):
         gap = min(line.box[1] for line in below) - max(line.box[3] for line in above)
         height = min(line.box[3] - line.box[1] for line in above + below)
         in_columns = len(_parts(parts[-1] + below, axis=0)) > 1 and len(parts[-1]) > 1

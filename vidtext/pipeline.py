@@ -63,7 +63,7 @@ class Pipeline:
         )
         wanted += self._attention.regions(frame, self._tracker.known, sweep_now=about_to_forget)
         self._search(frame, wanted)
-        self._tracker.settle(frame)
+        self._tracker.settle(frame, self._history)
         while self._history and (
             self._history_is_full()
             or (frame.time - self._history[0].time > _HISTORY_SECONDS and len(self._history) > 1)

@@ -21,7 +21,7 @@ class Transcript:
     lines: tuple[Line, ...] = ()
     unread: tuple[Unread, ...] = ()
     problems: tuple[Problem, ...] = ()
-    stats: Stats = Stats()
+    stats: Stats = field(default_factory=Stats)
     model: str = ""
     # What was read, where it can be read again: the HTML report takes its pictures from it.
     media: Path | bytes | None = field(default=None, compare=False, repr=False)

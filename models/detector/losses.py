@@ -37,7 +37,8 @@ def covered_cells(words: Floats, rows: int, columns: int, stride: int, reach: fl
 
 def collate(scenes: list[Scene]) -> Batch:
     rows, columns = (side // STRIDE for side in scenes[0].pixels.shape[:2])
-    words, matches = [], []
+    words: list[tuple[float, ...]] = []
+    matches = []
     for picture, scene in enumerate(scenes):
         for cell, anchor, word in _match(scene.words, rows, columns):
             matches.append((picture, cell, anchor, len(words) + word))
@@ -151,10 +152,10 @@ def _roi_losses(
     )
     for picture, proposals in enumerate(boxes):
         if len(own := truth[truth[:, 5] == picture, :5]):
-            overlap = anchors.overlaps(own, proposals)
-            nearest[picture], fits[picture] = own[overlap.argmax(0)], overlap.max(0)
+            ious = anchors.overlaps(own, proposals)
+            nearest[picture], fits[picture] = own[ious.argmax(0)], ious.max(0)
             area = proposals[:, 2] * proposals[:, 3]
-            shared = overlap / (1 + overlap) * (area + own[:, 2:3] * own[:, 3:4])
+            shared = ious / (1 + ious) * (area + own[:, 2:3] * own[:, 3:4])
             coverage[picture] = shared.sum(0) / area
     extent = np.array(features.shape[:1:-1], np.float32) * STRIDE
     grid = (

@@ -32,7 +32,7 @@ def _branch(inputs: int, outputs: int, stride: int) -> nn.Sequential:
 
 
 class ShuffleStage(nn.Module):
-    """ShuffleNetV2 units, with the shuffle written as split and concat: int8 needs no transposes."""
+    """ShuffleNetV2 units. The shuffle is a split and concat, so that int8 needs no transposes."""
 
     def __init__(self, inputs: int, outputs: int, units: int) -> None:
         super().__init__()
@@ -68,7 +68,7 @@ class Body(nn.Module):
         self.from8 = convolution(FEATURES, FEATURES, 1)
         self.merge8 = convolution(FEATURES, FEATURES, 3)
         self.score_head = nn.Conv2d(FEATURES, len(ANCHORS), 1)
-        nn.init.constant_(self.score_head.bias, -5)
+        self.score_head.bias = nn.Parameter(torch.full((len(ANCHORS),), -5.0))
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         kept, changed = self.fine(self.stem(pictures)).split([FEATURES // 2] * 2, 1)

@@ -29,7 +29,7 @@ def cell_targets(words: Floats, others: Floats, shape: tuple[int, int], cell: in
 
 
 def map_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Favour recall by cell, and punish each picture's worst false alarm: that is what costs time."""
+    """Favour recall by cell, and punish each picture's worst false alarm: that costs time."""
     weight = (targets == 0) + _MISS_COST * (targets == 1)
     cells = functional.binary_cross_entropy_with_logits(logits, targets.clamp(min=0), weight)
     worst = logits.masked_fill(targets != 0, -20).amax((2, 3))

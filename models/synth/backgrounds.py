@@ -28,7 +28,7 @@ class Backgrounds:
     def sample(
         self, width: int, height: int, rng: random.Random, photo: float, busy: float = 0.6
     ) -> Pixels:
-        """Return an RGB picture; `photo` and `busy` are the chances of a photograph, or else of shapes."""
+        """Return RGB. `photo` and `busy` are the chances of a photograph, or else of shapes."""
         if self._pool and rng.random() < photo:
             return self._photo(width, height, rng)
         picture = _wash(width, height, rng)
@@ -37,7 +37,7 @@ class Backgrounds:
         return picture
 
     def texture(self, width: int, height: int, rng: random.Random) -> Pixels:
-        """Return a photograph shrunk and tiled: the fine, harsh detail of leaves, waves and towns."""
+        """Return a photograph shrunk and tiled: the fine detail of leaves, waves and towns."""
         side = rng.choice([2, 2, 3])
         large = self.sample(width, height, rng, photo=1)
         small = cv2.resize(

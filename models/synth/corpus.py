@@ -53,7 +53,8 @@ _LETTERS_WITHOUT_LISTS = {
 }
 _NATIVE_DIGITS = {"ar": "٠١٢٣٤٥٦٧٨٩", "fa": "۰۱۲۳۴۵۶۷۸۹", "ur": "۰۱۲۳۴۵۶۷۸۹", "hi": "०१२३४५६७८९"}
 _NUMBER_SHAPES = (
-    "# # ## ## ### #### 19## 20## 20## #.# #.## ##.## #,### ##,000 #.###,## ##% #% ##.#% #:## ##:## "
+    "# # ## ## ### #### 19## 20## 20## #.# #.## ##.## #,### ##,000 #.###,## "
+    "##% #% ##.#% #:## ##:## "
     "##:##:## ##/##/20## 20##-##-## ##.##.#### $## $#.## €## ##€ £##.## ¥### ₹### ##₽ ₪## ₺## ##₫ "
     "##° ##°C #-# #/# #x ##th #st #nd ##s ##km ##kg #GB ###p #K (###) +# +## ###-#### ###-###-#### "
     "0### 1-800-### №# #×# §## ##₴ ##¢ 100 10 000 #. #) [#] ##+ -## #am #:##PM A# B## #D ##-##"
@@ -61,8 +62,10 @@ _NUMBER_SHAPES = (
 _DOMAINS = "com com com org net io tv co.uk de fr ru in info edu gov me ly".split()
 # In many fonts, only the word tells a capital I from a small l, or an O from a zero.
 _ACRONYMS = (
-    "I I I I I I I'm I'll I've I... AI AI AI API CIA CPI DIY FBI HDMI ID II III IV IX IMF IP IQ IT IRS KPI "
-    "MRI UI VIP WiFi iOS OK CEO CO2 H2O NATO WHO NGO TV USA UK EU UN BBC DNA GPS PDF 3D 4K 5G MP3 A a"
+    "I I I I I I I'm I'll I've I... AI AI AI API CIA CPI DIY FBI HDMI ID II III IV "
+    "IX IMF IP IQ IT IRS KPI "
+    "MRI UI VIP WiFi iOS OK CEO CO2 H2O NATO WHO NGO TV USA UK EU UN BBC DNA "
+    "GPS PDF 3D 4K 5G MP3 A a"
 ).split()
 _LONE_SIGNS = "- - - — — & & | / • + = * © ® ♪ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
 _ENDINGS = [*",,,,,,......??!!:;", "...", "...", "?!", "!!", "'s", "-", "*", "®"]
@@ -134,11 +137,13 @@ class Corpus:
         roll, english = rng.random(), language == "en"
         if roll < (0.10 if english else 0.05):
             token = _number(language, rng)
-        elif roll < (0.15 if english else 0.055):
+        elif roll < (0.16 if english else 0.055):
             token = self._address(rng)
-        elif roll < (0.20 if english else 0.07):
+        elif roll < (0.21 if english else 0.07):
             token = _code(rng)
-        elif roll < (0.22 if english else 0.085):
+            if rng.random() < 0.25:
+                token = self.word("en", rng)[:4] + rng.choice("===??&&__@@+*/#%()") + token
+        elif roll < (0.225 if english else 0.085):
             return rng.choice(_LONE_SIGNS)
         elif roll < 0.105:
             token = self.word("en", rng).capitalize()
@@ -203,7 +208,7 @@ def _code(rng: random.Random) -> str:
 def _punctuate(token: str, language: str, rng: random.Random) -> str:
     roll = rng.random()
     if roll < 0.03:
-        opening, closing = rng.choice(_PAIRS[-2:] if language == "es" else _PAIRS[:-2])
+        opening, closing = tuple(rng.choice(_PAIRS[-2:] if language == "es" else _PAIRS[:-2]))
         return rng.choice([opening + token + closing, opening + token, token + closing])
     if language == "es" and roll < 0.1:
         return rng.choice("¿¡") + token

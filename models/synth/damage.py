@@ -51,4 +51,6 @@ def through_h264(frames: list[Pixels], quantizer: int) -> list[Pixels]:
     decoded = [
         f for packet in [*packets, *encoder.encode(None), None] for f in decoder.decode(packet)
     ]
-    return [f.to_ndarray(format=layout, threads=1)[:height, :width].copy() for f in decoded]
+    return [
+        f.to_ndarray(format=layout, threads=1)[:height, :width].astype(np.uint8) for f in decoded
+    ]

@@ -123,8 +123,8 @@ def _load_faces(folder: Path) -> list[Face]:
     if missing := [path for path in paths if path not in index]:
         index |= {path: _inspect(path) for path in missing}
         index_file.write_text(json.dumps(index), "utf-8")
-    shared = lru_cache(maxsize=None)(frozenset)
-    return [Face(path, index[path][0], shared(index[path][1]), index[path][2]) for path in paths]
+    shared = {entry[1]: frozenset(entry[1]) for entry in index.values()}
+    return [Face(path, index[path][0], shared[index[path][1]], index[path][2]) for path in paths]
 
 
 def _inspect(path: str) -> tuple[str, str, bool]:

@@ -77,7 +77,7 @@ def random_style(behind: Pixels, rng: random.Random) -> Style:
         shadow=shadow,
         box=rng.choice([1, 1, rng.uniform(0.55, 0.9)]) * (kind == "box"),
         opacity=rng.uniform(0.45, 0.9) if rng.random() < 0.1 and clutter < 35 else 1,
-        hollow=kind == "outline" and abs(edge @ LUMA - luma) > 70 and rng.random() < 0.1,
+        hollow=kind == "outline" and abs(float(edge @ LUMA) - luma) > 70 and rng.random() < 0.1,
         poisson=kind == "plain" and rng.random() < 0.15,
     )
 

@@ -93,7 +93,7 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
     network.to(options.device).train()
     for module in network.modules():
         if isinstance(module, nn.Conv2d):
-            module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            module.to(memory_format=torch.channels_last)
     optimizers = optimizers_for(network)
     # The running average reads nearly as well as a run whose rate has already fallen.
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
@@ -129,7 +129,8 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
             checkpoint.save(path, average.module, progress)
             means = " ".join(f"{name}={sum(v) / len(v):.4f}" for name, v in history.items())
             print(
-                f"{progress.minutes:.1f} min, {progress.steps} steps, {progress.examples} examples, rate {rate:.5f}: {means}",
+                f"{progress.minutes:.1f} min, {progress.steps} steps, {progress.examples} "
+                f"examples, rate {rate:.5f}: {means}",
                 flush=True,
             )
             history.clear()
@@ -146,7 +147,7 @@ def _step(
 ) -> dict[str, float]:
     losses = recipe.losses(network, batch)
     network.zero_grad()
-    torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
+    torch.stack(list(losses.values())).sum().backward()
     if torch.isfinite(nn.utils.clip_grad_norm_(network.parameters(), 5)):
         for optimizer in optimizers:
             optimizer.param_groups[0]["lr"] = rate

@@ -107,7 +107,8 @@ class Output:
             say(f"{name}: {counted(left_out, 'line')} left out by role; --role all keeps them")
         if transcript.unread:
             say(
-                f"{name}: unread text in {counted(len(transcript.unread), 'place')}, first at {timestamp(transcript.unread[0].start)}"
+                f"{name}: unread text in {counted(len(transcript.unread), 'place')}, first at "
+                f"{timestamp(transcript.unread[0].start)}"
             )
         for problem in transcript.problems[:_MOST_PROBLEMS_SHOWN]:
             say(f"{name}: incomplete from {timestamp(problem.start)}: {problem.reason}")
@@ -146,7 +147,8 @@ def run(given: argparse.Namespace) -> Status:
             fail(error)
             return
         if not given.quiet:
-            found = f"{counted(len(transcript.lines), 'line')} from {counted(transcript.stats.frames, 'frame')}"
+            frames = counted(transcript.stats.frames, "frame")
+            found = f"{counted(len(transcript.lines), 'line')} from {frames}"
             say(
                 f"{name}: {found} in {time.monotonic() - began:.1f} s"
                 + (f" -> {output.paths[name]}" if output.paths else "")

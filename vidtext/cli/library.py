@@ -118,7 +118,8 @@ def run_index(given: argparse.Namespace) -> Status:
             f"{plan.read} read" if plan.read or not plan.waiting else f"{len(plan.waiting)} queued"
         )
         say(
-            f"{done}, {plan.unchanged} unchanged, {len(plan.errors)} failed, {plan.incomplete} incomplete"
+            f"{done}, {plan.unchanged} unchanged, {len(plan.errors)} failed, "
+            f"{plan.incomplete} incomplete"
         )
     return Status.FAILED if plan.errors else Status.INCOMPLETE if plan.incomplete else Status.DONE
 

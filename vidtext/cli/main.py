@@ -23,7 +23,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="vidtext",
         description="Turn the text shown in a video into a timestamped transcript.",
-        epilog="Exit status: 0 done, 1 an input failed, 2 wrong usage, 3 incomplete, 4 scan found something.",
+        epilog="Exit status: 0 done, 1 an input failed, 2 wrong usage, 3 incomplete, "
+        "4 scan found something.",
     )
     parser.add_argument("--version", action="version", version=f"vidtext {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -61,7 +61,7 @@ def _vertices(box: Box, line: Line, source: SourceInfo) -> list[dict[str, float]
     if abs(c * c - s * s) > 0.3:
         thickness = (down * c - across * s) / (c * c - s * s)
     else:
-        # Near 45 degrees the box does not tell length from height; letters are about half as wide as tall.
+        # Near 45 degrees the box does not tell length from height: go by the letter count.
         thickness = (across + down) / (c + s) / (1 + 0.55 * len(line.text))
     length = (across + down) / (c + s) - thickness
     x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2

@@ -27,7 +27,8 @@ def format_of(path: Path) -> str:
         if path.name.lower().endswith(extension):
             return name
     raise OptionError(
-        f"{path}: no format has this extension; use {', '.join(EXTENSIONS.values())} or name a format"
+        f"{path}: no format has this extension; use "
+        f"{', '.join(EXTENSIONS.values())} or name a format"
     )
 
 

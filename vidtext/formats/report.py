@@ -1,20 +1,22 @@
-"""One self-contained HTML page. Text reaches it as JSON only, and its script never parses markup."""
+"""One self-contained HTML page. Text reaches it as JSON only; its script parses no markup."""
 
 import base64
 import hashlib
 from importlib.resources import files
 from pathlib import PurePath
 from string import Template
+from typing import Any
 
 from vidtext.formats.escaping import to_json
 from vidtext.formats.preview import Preview, build_preview
+from vidtext.results import Line, Unread
 from vidtext.transcript import Transcript
 
 _PAGE = files("vidtext.formats") / "page"
 
 
 def render(transcript: Transcript) -> str:
-    entries = [*transcript.lines, *transcript.unread]
+    entries: list[Line | Unread] = [*transcript.lines, *transcript.unread]
     preview = Preview(b"", {})
     if transcript.media is not None:
         # Past the middle, and past its last word's arrival, a line is at its fullest.
@@ -23,7 +25,7 @@ def render(transcript: Transcript) -> str:
             if line.words and not line.path:
                 moments[index] = ((max(word.start for word in line.words) + line.end) / 2, line.box)
         preview = build_preview(transcript.media, transcript.source.duration, moments)
-    data = transcript.to_dict() | {
+    data: dict[str, Any] = transcript.to_dict() | {
         "name": PurePath(transcript.source.name).name,
         "pictures": [_base64(preview.pictures.get(index, b"")) for index in range(len(entries))],
     }

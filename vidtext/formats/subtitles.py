@@ -48,7 +48,8 @@ def render_vtt(transcript: Transcript) -> str:
 
 def timestamp(seconds: float, separator: str = ".") -> str:
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{separator}{milliseconds % 1000:03}"
+    clock = f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}"
+    return f"{clock}{separator}{milliseconds % 1000:03}"
 
 
 def _span(cue: _Cue, separator: str) -> str:

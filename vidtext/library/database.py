@@ -62,18 +62,22 @@ jobs = sql.Table(
 _WORD_INDEX = {
     "sqlite": [
         "CREATE VIRTUAL TABLE vidtext_index USING fts5"
-        "(terms, content=vidtext_captions, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)",
+        "(terms, content=vidtext_captions, content_rowid=id, tokenize=ascii, "
+        "detail=none, columnsize=0)",
         "CREATE TRIGGER vidtext_added AFTER INSERT ON vidtext_captions BEGIN "
         "INSERT INTO vidtext_index(rowid, terms) VALUES (new.id, new.terms); END",
         "CREATE TRIGGER vidtext_removed AFTER DELETE ON vidtext_captions BEGIN "
-        "INSERT INTO vidtext_index(vidtext_index, rowid, terms) VALUES ('delete', old.id, old.terms); END",
+        "INSERT INTO vidtext_index(vidtext_index, rowid, terms) VALUES ('delete', "
+        "old.id, old.terms); END",
     ],
     "postgresql": [
-        "CREATE INDEX vidtext_index ON vidtext_captions USING gin (string_to_array(terms, ' ')) WITH (fastupdate = off)"
+        "CREATE INDEX vidtext_index ON vidtext_captions USING gin (string_to_array(terms, ' "
+        "')) WITH (fastupdate = off)"
     ],
 }
 _HAS_TERMS = {
-    "sqlite": "vidtext_captions.id IN (SELECT rowid FROM vidtext_index WHERE vidtext_index MATCH :terms)",
+    "sqlite": "vidtext_captions.id IN "
+    "(SELECT rowid FROM vidtext_index WHERE vidtext_index MATCH :terms)",
     "postgresql": "string_to_array(vidtext_captions.terms, ' ') @> string_to_array(:terms, ' ')",
 }
 
@@ -113,7 +117,7 @@ class Database:
             yield connection
 
     def insert(self, table: sql.Table) -> sqlite.Insert | postgresql.Insert:
-        return (sqlite if self._dialect == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+        return (sqlite if self._dialect == "sqlite" else postgresql).insert(table)
 
     def has_terms(self, terms: list[str]) -> sql.TextClause:
         return sql.text(_HAS_TERMS[self._dialect]).bindparams(terms=" ".join(terms))
@@ -141,7 +145,8 @@ class Database:
             version = connection.execute(sql.select(schema.c.version)).scalar_one()
         if version > SCHEMA_VERSION:
             raise LibraryError(
-                f"{self.name}: its schema version {version} is newer than this vidtext's {SCHEMA_VERSION}; upgrade vidtext"
+                f"{self.name}: its schema version {version} is newer than this vidtext's "
+                f"{SCHEMA_VERSION}; upgrade vidtext"
             )
 
     def _create_tables(self) -> None:

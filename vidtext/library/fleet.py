@@ -51,7 +51,7 @@ class Fleet:
     def submit(
         self, path: PathName, callback: str | None = None, callback_queue: str = "celery"
     ) -> str:
-        """Queue a file and return the job's id. `callback` names a Celery task to get the result."""
+        """Queue a file and return the job's id. `callback` is a Celery task to get the result."""
         job_id = self.jobs.add(canonical(path), callback, callback_queue if callback else None)
         self.send(TASK, job_id, QUEUE)
         return job_id

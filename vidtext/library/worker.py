@@ -42,15 +42,22 @@ class Worker:
         log.info("ready; reading below %s", ", ".join(map(str, self._roots)))
         try:
             app.Worker(
-                hostname=f"vidtext-{self._name}@{socket.gethostname()}", pool="solo", concurrency=1, queues=[QUEUE], quiet=True,
-                redirect_stdouts=False, without_mingle=True, without_gossip=True, without_heartbeat=True,
-            ).start()  # fmt: skip
+                hostname=f"vidtext-{self._name}@{socket.gethostname()}",
+                pool="solo",
+                concurrency=1,
+                queues=[QUEUE],
+                quiet=True,
+                redirect_stdouts=False,
+                without_mingle=True,
+                without_gossip=True,
+                without_heartbeat=True,
+            ).start()
         finally:
             stopped.set()
             self._reader.close()
 
     def handle(self, job_id: str) -> None:
-        """A message is only a job's id. Whatever goes wrong here, the lease runs out and it returns."""
+        """A message is only a job's id. If this fails, the lease runs out and the job returns."""
         jobs = self._fleet.jobs
         try:
             if not (job := jobs.claim(job_id, self._name)):

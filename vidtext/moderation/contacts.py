@@ -9,8 +9,10 @@ ContactKind = Literal["url", "email", "phone", "handle"]
 
 # A bare name needs a likely ending, or every missed space after a full stop would be a URL.
 _ENDINGS = (
-    "com net org edu gov info biz io co tv me ly gg app dev xyz site online shop store club link live top vip win bet "
-    "pro cc ws fm ai uk de fr es it nl pl pt br ru ua tr vn in il ir pk sa ae eg cn jp kr ca au us eu ch at be se no "
+    "com net org edu gov info biz io co tv me ly gg app dev xyz site online shop store "
+    "club link live top vip win bet "
+    "pro cc ws fm ai uk de fr es it nl pl pt br ru ua tr vn in il ir pk sa ae eg cn jp "
+    "kr ca au us eu ch at be se no "
     "dk fi cz ro hu gr mx ar id to su рф onion news blog page click casino finance cash tk"
 ).split()
 _ALSO_WORDS = {
@@ -36,7 +38,8 @@ _LABEL = r"[^\W_](?:[\w-]{0,61}[^\W_])?"
 _TAIL = r"(?:[/?#][^\s<>\"]*)?"
 _PATTERNS: dict[ContactKind, re.Pattern[str]] = {
     "email": re.compile(
-        rf"(?<![\w.+-])\w[\w.+%-]{{0,63}} ?(?:@|\(at\)|\[at\]) ?(?:{_LABEL}\.){{1,6}}[^\W\d_]{{2,}}",
+        rf"(?<![\w.+-])\w[\w.+%-]{{0,63}} ?(?:@|\(at\)|\[at\]) ?"
+        rf"(?:{_LABEL}\.){{1,6}}[^\W\d_]{{2,}}",
         re.I,
     ),
     "url": re.compile(

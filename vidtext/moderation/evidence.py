@@ -20,7 +20,7 @@ def with_evidence(
     findings: list[Finding], file: IO[bytes], view: View, folder: Path
 ) -> list[Finding]:
     findings = list(findings)
-    for index, frame in frames_at(file, [(f.start + f.end) / 2 for f in findings], view):  # type: ignore[arg-type]
+    for index, frame in frames_at(file, [(f.start + f.end) / 2 for f in findings], view):
         image, encoded = Image.fromarray(frame.scaled(*frame.size)), io.BytesIO()
         margins = (-2 * _BORDER,) * 2 + (2 * _BORDER,) * 2
         outline = [

@@ -105,6 +105,7 @@ def read_terms(path: str | os.PathLike[str]) -> list[str]:
     for number, row in enumerate(text.splitlines(), 1):
         if len(row.strip()) > _LONGEST_TERM:
             raise InputError(
-                f"{path}, row {number}: over {_LONGEST_TERM} characters; put each term on a row of its own"
+                f"{path}, row {number}: over {_LONGEST_TERM} characters; put each "
+                "term on a row of its own"
             )
     return [" ".join(row.split()) for row in text.splitlines() if row.strip()]

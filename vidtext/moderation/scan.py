@@ -66,7 +66,7 @@ def scan(
             own = _with_time_left(options, time.monotonic() - began)
             report = _scan_run(
                 start(FileSource(file, own, view, name), own, None, stop), name, policy, first
-            )  # type: ignore[arg-type]
+            )
             findings = [replace(finding, view=str(view)) for finding in report.findings]
             return replace(
                 report,

@@ -9,7 +9,10 @@ from vidtext.text.folding import fold_character, is_unspaced, is_word_character
 
 # The letters that a sign, a digit or a letter of another script may stand for.
 _LOOKS_LIKE: dict[str, set[str]] = defaultdict(set)
-for _group in "aаα4@ bвβ8ь6 cсς( eеε3€ gɡ96 hн iіι1!| l1| jј kкκ mм nп oоοσ0 pрρ sѕ5$ tтτ7+ uυ vν xхχ yуγ z2 з3 ч4 б6".split():
+for _group in (
+    "aаα4@ bвβ8ь6 cсς( eеε3€ gɡ96 hн iіι1!| l1| jј kкκ mм nп oоοσ0 pрρ sѕ5$ tтτ7+ uυ vν xхχ yуγ "
+    "z2 з3 ч4 б6"
+).split():
     for _char in _group:
         _LOOKS_LIKE[_char] |= {
             c
@@ -81,7 +84,7 @@ class TermMatcher:
         return sorted(kept, key=lambda hit: (hit.start, hit.stop, hit.term))
 
     def _walk(self, units: list[_Unit], start: int) -> Iterator[Hit]:
-        # A state: the position, the node, the letters matched, and whether a wrong letter was spent.
+        # A state: position, node, letters matched, and whether a wrong letter was spent.
         states, seen = [(start, self._root, 0, False)], set()
         while states:
             position, node, length, slipped = states.pop()

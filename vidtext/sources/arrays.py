@@ -22,7 +22,8 @@ def as_rgb(array: Any, name: str) -> Pixels:
     pixels = np.asarray(array.asnumpy() if hasattr(array, "asnumpy") else array)
     if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
         raise InputError(
-            f"{name}: expected uint8 RGB of shape (height, width, 3), got {pixels.dtype} {pixels.shape}"
+            f"{name}: expected uint8 RGB of shape (height, width, 3), got "
+            f"{pixels.dtype} {pixels.shape}"
         )
     return pixels
 

@@ -7,7 +7,7 @@ import stat
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import av
 from av.container import InputContainer
@@ -15,7 +15,7 @@ from av.stream import Disposition
 
 from vidtext.errors import InputError, LimitError
 
-Media = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+Media = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 # No playlists, scripts or text renderers.
 _FORMATS = (
@@ -136,7 +136,7 @@ def decoder_for(stream: av.VideoStream, name: str, max_pixels: int) -> av.VideoC
 
 
 def decoded(
-    decoder: av.VideoCodecContext, packet: av.Packet | None
+    decoder: av.VideoCodecContext, packet: "av.Packet[Any] | None"
 ) -> Sequence[av.VideoFrame | None]:
     """Return the packet's pictures, and None for damage."""
     try:

@@ -88,7 +88,8 @@ class FileSource:
     def _why_empty(self) -> str:
         if self._options.start:
             return f"it has no frame from {self._options.start:g} s on"
-        return f"no frame could be decoded: it is damaged, unsupported or over {self._options.limits.pixels:,} pixels"
+        limit = self._options.limits.pixels
+        return f"no frame could be decoded: it is damaged, unsupported or over {limit:,} pixels"
 
     def _decode(self, file: IO[bytes], container: InputContainer) -> Iterator[Frame | Problem]:
         """Yield what lies between the options' start and end."""

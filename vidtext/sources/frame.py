@@ -117,7 +117,7 @@ def _luma_view(picture: av.VideoFrame) -> Pixels | None:
     plane = picture.planes[0]
     if picture.format.name not in _PLANAR_8_BIT or plane.line_size < 0:
         return None
-    rows = np.frombuffer(plane, np.uint8)[: plane.line_size * plane.height]
+    rows = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
     return rows.reshape(plane.height, -1)[:, : plane.width]
 
 

@@ -26,5 +26,6 @@ def as_source(given: Input, options: Options) -> Source:
     if isinstance(given, Iterable):
         return ArraySource(given, options)  # type: ignore[arg-type]
     raise InputError(
-        f"cannot read a {type(given).__name__}: pass a path, bytes, a binary file or (seconds, RGB array) pairs"
+        f"cannot read a {type(given).__name__}: pass a path, bytes, a binary file or "
+        "(seconds, RGB array) pairs"
     )

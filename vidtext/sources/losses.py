@@ -1,7 +1,8 @@
 """Notices frames that damage has cost. Decoders and demuxers often skip them without a word."""
 
+import math
 import os
-from typing import IO
+from typing import IO, Any
 
 import av
 from av.container import InputContainer
@@ -24,12 +25,13 @@ class LossLedger:
         self._format = container.format.name.split(",")[0]
         self._codec = stream.codec_context.name
         self._indexed = len(stream.index_entries) if self._format == "mov" else 0
-        self._packets = self._expected = self._frames = self._skips = 0
+        self._packets = self._expected = self._frames = self._skips = self._holes = 0
+        self._hole_span = math.inf, 0.0
         self._position: int | None = None
         self._latest = self._last_shown = self._shown_until = 0.0
         self._interlaced = self._reported = False
 
-    def count_packet(self, packet: av.Packet) -> None:
+    def count_packet(self, packet: "av.Packet[Any]") -> None:
         """Take note of a packet of any stream."""
         if packet.pts is not None and packet.time_base:
             self._latest = max(
@@ -58,6 +60,9 @@ class LossLedger:
             return self.damaged(time, end)
         if self._skips and time > gap_from + self._step / 2:
             return self.damaged(gap_from, time)
+        if self._format == "mpegts" and self._frames > 1 and time > gap_from + 0.75 * self._step:
+            self._holes += 1
+            self._hole_span = min(self._hole_span[0], gap_from), time
         return None
 
     def damaged(self, start: float, end: float) -> Problem:
@@ -73,6 +78,9 @@ class LossLedger:
                 self._shown_until,
                 declared if declared > self._shown_until else None,
             )
+        # A transport stream skips damage without a sign. Only many holes mean a variable rate.
+        if not self._reported and 0 < self._holes <= 4 + self._frames // 100:
+            return Problem("frames are missing", *self._hole_span)
         # Interlaced H.264 may take two packets a frame, and VP8 has packets that are never shown.
         packets_per_frame = 2 if self._interlaced or self._codec == "vp8" else 1
         if not self._reported and self._frames * packets_per_frame < self._expected:

@@ -161,9 +161,14 @@ class StreamReader:
             "allowed_media_types": "video",
         }
         with av.open(  # type: ignore[call-overload]
-            stream.url_with_login(), "r", format="rtsp", timeout=(2 * stream.timeout, stream.timeout),
-            container_options=settings | {"fpsprobesize": "0", "analyzeduration": "200000"}, options=pixel_limit(limit), **ODD_TAGS,
-        ) as container:  # fmt: skip
+            stream.url_with_login(),
+            "r",
+            format="rtsp",
+            timeout=(2 * stream.timeout, stream.timeout),
+            container_options=settings | {"fpsprobesize": "0", "analyzeduration": "200000"},
+            options=pixel_limit(limit),
+            **ODD_TAGS,
+        ) as container:
             video = video_streams(container, name)[0]
             decoder, clock = decoder_for(video, name, limit), Clock(video)
             shown, base = None, None

@@ -29,7 +29,7 @@ def shifted(boxes: Floats, offsets: Floats) -> Floats:
 def proposals(
     cells: np.ndarray, anchors: np.ndarray, columns: int, directions: Floats, offsets: Floats
 ) -> Floats:
-    """Decode the chosen anchors of the chosen cells. A direction is (cos, sin) of twice the angle."""
+    """Decode the chosen cells and anchors. A direction is (cos, sin) of twice the angle."""
     x, y = (cells % columns + 0.5) * STRIDE, (cells // columns + 0.5) * STRIDE
     angle = np.arctan2(directions[:, 1], directions[:, 0]) / 2
     # These offsets follow the picture's axes, so that they do not flip sign at 90 degrees.

@@ -10,8 +10,9 @@ from vidtext.stages.pixels import CELL, Mask
 from vidtext.stages.select import VISIBLE_CHANGE, Selector, change
 
 _SWEEP_INTERVAL = 1.0  # Seconds between searches of whatever has changed, which catch slow fades.
-_WARINESS_STEP, _MOST_WARINESS = 1.0, 4.0  # In the selector's logits.
-_WARINESS_HALF_LIFE = 0.7
+_WARINESS_STEP, _WARINESS_SPREAD, _MOST_WARINESS = 1.2, 0.35, 4.5  # In the selector's logits.
+_WARINESS_HALF_LIFE = 1.2
+_HINT, _HINT_INTERVAL = -1.0, 0.34
 
 
 class Attention:
@@ -23,18 +24,26 @@ class Attention:
         # Rippling water and leaves would ask for a search on every frame.
         self._wariness = np.zeros(self._grid, np.float32)
         self._asked = np.zeros(self._grid, bool)
-        self._time, self.swept_at = first.time, -math.inf
+        # Weaker signs of text are not dropped, but gathered and followed up together.
+        self._hinted = np.zeros(self._grid, bool)
+        self._time, self._hints_taken_at, self.swept_at = first.time, first.time, -math.inf
 
     def regions(self, frame: Frame, known: list[Rect], sweep_now: bool) -> list[Rect]:
         scores = self._selector(self._last_read, self._previous, frame.thumbnail)
         self._wariness *= 0.5 ** ((frame.time - self._time) / _WARINESS_HALF_LIFE)
         self._previous, self._time = frame.thumbnail, frame.time
         self._asked = scores > self._wariness
-        if not self._asked.any():
-            regions = []
-        else:
-            self._asked &= ~cells_near(known, self._grid, self._cell, 0.6)
-            regions = self._rects(self._asked)
+        self._hinted |= scores > _HINT
+        wanted = self._asked
+        if frame.time - self._hints_taken_at >= _HINT_INTERVAL:
+            wanted, self._hinted = self._asked | self._hinted, np.zeros(self._grid, bool)
+            self._hints_taken_at = frame.time
+        regions = []
+        if wanted.any():
+            unknown = ~cells_near(known, self._grid, self._cell, 0.6)
+            self._asked = self._asked & unknown
+            self._hinted &= ~self._asked
+            regions = self._rects(wanted & unknown)
         if sweep_now or frame.time - self.swept_at >= _SWEEP_INTERVAL - 1e-3:
             regions += self.sweep(frame)
         return regions
@@ -48,15 +57,19 @@ class Attention:
         self._swept = np.where(
             changed.repeat(CELL, 0).repeat(CELL, 1), frame.thumbnail, self._swept
         )
-        self.swept_at = frame.time
+        self.swept_at = self._hints_taken_at = frame.time
         return self._rects(changed)
 
     def note_search(self, frame: Frame, fruitful: bool) -> None:
         self._last_read = frame.thumbnail
-        if not fruitful:
-            self._wariness = np.minimum(
-                self._wariness + _WARINESS_STEP * self._asked, _MOST_WARINESS
+        if not fruitful and self._asked.any():
+            # Where one patch of a scene misleads, the next is likely to.
+            step = np.where(
+                self._asked,
+                _WARINESS_STEP,
+                _WARINESS_SPREAD * (self._wariness < _MOST_WARINESS / 2),
             )
+            self._wariness = np.minimum(self._wariness + step, _MOST_WARINESS)
 
     def _rects(self, cells: Mask) -> list[Rect]:
         width, height = self._cell

@@ -63,7 +63,7 @@ class WordFinder:
         picture = _scaled(frame, scale)
         usual = _Level.of(picture, scale)
         text, tiny = self._gated(usual, wanted)
-        unknown = ~usual.cells(known, 0.85)
+        unknown = usual.cells(wanted, 1) & ~usual.cells(known, 0.85)
         words = self._detect(usual, text, text & unknown)
         ran = bool((text & unknown).any())
 
@@ -72,7 +72,7 @@ class WordFinder:
             coarse = _Level.of(reduced, scale / _SHRINK_FOR_LARGE_TEXT)
             large, _ = self._gated(coarse, wanted)
             settled = [w.rect for w in words if w.rect.height * scale < _LARGE and w.score > 0.6]
-            fresh = large & ~coarse.cells(known + settled, 0.85)
+            fresh = large & coarse.cells(wanted, 0.5) & ~coarse.cells(known + settled, 0.85)
             ran |= bool(fresh.any())
             found = self._detect(coarse, large, fresh)
             words = _best_of(words, [w for w in found if w.rect.height * scale > _LARGE])

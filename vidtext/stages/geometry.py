@@ -102,7 +102,7 @@ def hull(spans: Iterable[Span]) -> Span:
 def cells_near(
     rects: Iterable[Rect], shape: tuple[int, ...], cell: tuple[float, float], reach: float
 ) -> Mask:
-    """Mark the cells, `cell` pixels wide and high, whose centre is within `reach` cells of a rect."""
+    """Mark the cells, of size `cell`, whose centre is within `reach` cells of a rect."""
     marked = np.zeros(shape, bool)
     for rect in rects:
         grown = rect.grown(reach * cell[0], reach * cell[1])
@@ -123,7 +123,7 @@ def cells_near(
     return marked
 
 
-def runs(marked: Mask, bridge: int = 0) -> list[tuple[int, int]]:
+def runs(marked: Mask | np.bool_, bridge: int = 0) -> list[tuple[int, int]]:
     """Return the start and stop of each run of True, joining those up to `bridge` apart."""
     where = np.flatnonzero(marked)
     if not where.size:

@@ -1,5 +1,6 @@
 """Reads rows of a frame: rectifies each, recognizes it, and tries again where it is in doubt."""
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from PIL import Image
 
 from vidtext.sources.frame import Frame
 from vidtext.stages.ctc import Symbol
-from vidtext.stages.geometry import Rect, Size
+from vidtext.stages.geometry import Rect, Size, shared
 from vidtext.stages.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
 from vidtext.stages.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
@@ -195,13 +196,13 @@ def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
         ]
         for g in groups
     ]
-    for before, after in zip(reaches, reaches[1:], strict=False):
+    for before, after in itertools.pairwise(reaches):
         start = before[1] - _GLYPH_REACH
         between = profile[start : max(int(after[0] + _GLYPH_REACH * (after[0] > 0)), start + 1)]
         empty = np.flatnonzero(between <= between.min() + 0.5)
         cut = start + int(empty[len(empty) // 2])
         before[1], after[0] = min(before[1] + 10, cut), max(after[0] - 10, cut)
-    words = []
+    words: list[ReadWord] = []
     for group, (start, stop) in zip(groups, reaches, strict=True):
         stop = max(min(stop, width), start + 1)
         columns, rows = (np.flatnonzero(inked[:, start:stop].any(axis)) for axis in (0, 1))
@@ -215,12 +216,26 @@ def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
         )
         rect = Rect(*centre, float(right - left) * along, float(bottom - top) * across, strip.angle)
         chances = [symbol.probability * (symbol.text != UNKNOWN) for symbol in group]
+        word = ReadWord(
+            "".join(s.text for s in group), rect, min(chances), sum(chances) / len(chances)
+        )
         words.append(
-            ReadWord(
-                "".join(s.text for s in group), rect, min(chances), sum(chances) / len(chances)
-            )
+            _joined(words.pop(), word) if words and _is_one_address(words[-1], word) else word
         )
     return words
+
+
+def _is_one_address(first: ReadWord, second: ReadWord) -> bool:
+    """An @ or a slash has room around it, which passes for a space but is narrower."""
+    gap = -shared(first.rect.spans(first.rect.angle)[0], second.rect.spans(first.rect.angle)[0])
+    at_sign = first.symbols[-1] in "@/" or second.symbols[0] in "@/"
+    return at_sign and gap < 0.22 * max(first.rect.height, second.rect.height)
+
+
+def _joined(first: ReadWord, second: ReadWord) -> ReadWord:
+    rect = Rect.around([first.rect, second.rect], first.rect.angle)
+    confidence = min(first.confidence, second.confidence)
+    return ReadWord(first.symbols + second.symbols, rect, confidence, legibility([first, second]))
 
 
 def _continuation(reading: Reading, size: Size) -> Rect | None:

@@ -106,7 +106,7 @@ def resolve_twins(words: list[str], prefer_cyrillic: bool) -> list[str]:
 
 
 def _in_one_spelling(word: str, row: str) -> str:
-    """Arabic and Persian have letters and digits that differ in their codes more than their shapes."""
+    """Arabic and Persian have letters and digits that differ more in code than in shape."""
     persian = sum(map(row.count, _PERSIAN_OR_URDU)) - (row.count("ی") + row.count("ک")) / 2
     arabic = len(_ARABIC_ONLY.findall(row)) + (row.count("ي") + row.count("ك")) / 2
     if persian > arabic + 1 or (persian and not arabic):

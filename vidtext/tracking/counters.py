@@ -1,5 +1,6 @@
 """Recognizes a running clock or counter, so that it becomes one line and not hundreds."""
 
+import itertools
 import re
 from statistics import median
 
@@ -36,7 +37,7 @@ def is_counter(values: list[Track]) -> bool:
     if median(track.end - track.start for track in values[:-1]) < 0.3:
         return len(values) >= 6
     if _CLOCK.search(symbols):
-        return median(abs(b - a) for a, b in zip(numbers, numbers[1:], strict=False)) == 1
+        return median(abs(b - a) for a, b in itertools.pairwise(numbers)) == 1
     return len(values) > MOST_VALUES and not any(map(str.isalpha, symbols))
 
 

@@ -29,7 +29,8 @@ def build(
             max((s.end or end for s in slots), default=end),
         )
         cut_off = True
-    shown, hidden = [], []
+    shown: list[Slot] = []
+    hidden: list[Slot] = []
     for slot in slots:
         fragment = cut_off and slot.clipped and _never_whole(track, slot)
         (shown if is_legible(slot.word) and not fragment else hidden).append(slot)

@@ -8,20 +8,16 @@ from collections import deque
 from dataclasses import replace
 from itertools import count
 
-from rapidfuzz import fuzz
-
 from vidtext.results import Event, Line, Unread
-from vidtext.stages.geometry import Rect
 from vidtext.text.scripts import cyrillic_lead
 from vidtext.tracking import counters, lines, ticker
+from vidtext.tracking.continuity import FLEETING, is_fragile, is_fragment, resumes
 from vidtext.tracking.roles import role_of
-from vidtext.tracking.sameness import likeness, on_same_row
 from vidtext.tracking.track import Track
 from vidtext.tracking.verdict import Verdict, judge
 from vidtext.tracking.votes import Slot
 
-_FLEETING = 0.22  # Seconds.
-_HOLD, _HOLD_FRAGILE = 0.3, 2.0
+_HOLD, _HOLD_FRAGILE = 0.3, 2.0  # Seconds.
 
 
 class Reporter:
@@ -36,7 +32,7 @@ class Reporter:
 
     def born(self, track: Track) -> None:
         for old in self._held:
-            if _resumes(track, old):
+            if resumes(track, old):
                 self._held.remove(old)
                 self._inherit(track, old)
                 if old.legibility > track.legibility and old.size == track.size:
@@ -86,19 +82,11 @@ class Reporter:
         for track in live:
             if track.travel and track.is_sliding and ticker.is_ticker(track):
                 self._advance_ticker(track)
-            elif (
-                track not in self._announced
-                and now - track.start >= _FLEETING
-                and track.read_at > now - 1
-            ):
-                if (
-                    not (counting and counting.intersection(track.earlier_values))
-                    and judge(track) is Verdict.TEXT
-                ):
-                    self._announce(track, track.slots)
+            elif track not in self._announced and self._is_settled(track, now, counting):
+                self._announce(track, track.slots)
         for track in self._held[:]:
             if final or (
-                now - track.end >= (_HOLD_FRAGILE if _is_fragile(track) else _HOLD)
+                now - track.end >= (_HOLD_FRAGILE if is_fragile(track) else _HOLD)
                 and track not in counting
             ):
                 self._held.remove(track)
@@ -107,6 +95,12 @@ class Reporter:
                 self._recent_tracks.append(track)
         events, self._events = self._events, []
         return events
+
+    @staticmethod
+    def _is_settled(track: Track, now: float, counting: set[Track]) -> bool:
+        """Whether a live row is surely a line of its own. Its verdict changes only by a reading."""
+        recent = now - track.start >= FLEETING and track.read_at > now - 2
+        return recent and counting.isdisjoint(track.earlier_values) and judge(track) is Verdict.TEXT
 
     def _inherit(self, track: Track, old: Track) -> None:
         track.start, track.score = min(track.start, old.start), max(track.score, old.score)
@@ -129,7 +123,7 @@ class Reporter:
 
     def _finish(self, track: Track, neighbours: list[Track]) -> None:
         verdict = judge(track)
-        if track not in self._announced and any(_is_fragment(track, other) for other in neighbours):
+        if track not in self._announced and any(is_fragment(track, other) for other in neighbours):
             return
         if verdict is Verdict.TEXT or (track in self._announced and verdict is not Verdict.UNREAD):
             for slots in ticker.sentences(track) if ticker.is_ticker(track) else [track.slots]:
@@ -167,70 +161,8 @@ class Reporter:
         self._script_lead = 0.7 * self._script_lead + cyrillic_lead(track.symbols)
 
     def _end_lines(self, announced: list[Line], end: float) -> None:
-        """Every `appeared` gets its `ended`. These lines are withdrawn: their words live on elsewhere."""
+        """Withdraw lines whose words live on in another: every `appeared` gets its `ended`."""
         self._events += [
             Event("ended", replace(line, text="", words=(), end=round(end, 3)))
             for line in announced
         ]
-
-
-def _in_fractions(track: Track) -> Rect:
-    rect, scale = track.rect, 1000 / track.size[0]
-    return Rect(
-        rect.x * scale, rect.y * scale, rect.length * scale, rect.height * scale, rect.angle
-    )
-
-
-def _is_fragile(track: Track) -> bool:
-    """Whether a row may have been lost rather than have gone."""
-    weak = (
-        track.is_moving
-        or track.strokes.contrast < 60
-        or track.legibility < 0.9
-        or track.false_alarms > 3
-    )
-    return weak and not track.vanished_cleanly
-
-
-def _resumes(track: Track, old: Track) -> bool:
-    unbroken = track.start <= old.end + 1e-3
-    if not (unbroken or _is_fragile(old)) or old.counts_to or ticker.is_ticker(old) or track.muted:
-        return False
-    here, there = _in_fractions(track), _in_fractions(old)
-    # A title sliding in, or a caption rolling up to make room, may jump a few rows at once.
-    jump = there.grown(4 * there.height, 3 * there.height)
-    if not (
-        on_same_row(here, there) or ((unbroken or old.is_moving) and here.share_inside(jump) > 0.7)
-    ):
-        return False
-    alike = likeness(track.symbols, old.symbols)
-    if alike == 1:
-        return track.legibility > 0.3 or not unbroken
-    return (
-        min(track.confidence, old.confidence) < 0.6
-        and alike > 0.7
-        and (not unbroken or old.is_moving)
-    )
-
-
-def _is_fragment(track: Track, other: Track) -> bool:
-    """Whether a short-lived row is only `other` wiping, typing or fading in or out."""
-    brief = track.end - track.start
-    touching = track.start - _HOLD <= other.end and other.start <= track.end + _HOLD
-    if (
-        not touching
-        or judge(other) is not Verdict.TEXT
-        or track.rect.share_inside(other.rect.grown(other.rect.height, other.rect.height / 2)) < 0.6
-    ):
-        return False
-    if (other.end - other.start, len(other.symbols)) <= (brief, len(track.symbols)) and len(
-        other.symbols
-    ) <= len(track.symbols):
-        return False
-    if judge(track) is Verdict.UNREAD or track.legibility < 0.85:
-        return brief < 0.5
-    part = (
-        len(track.symbols) < len(other.symbols)
-        and fuzz.partial_ratio(track.symbols, other.symbols) > 80
-    )
-    return (brief < _FLEETING and part and len(track.symbols) > 1) or (brief < 0.1 and part)

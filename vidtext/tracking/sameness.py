@@ -10,6 +10,8 @@ from vidtext.stages.read import SURE, Reading
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.votes import Slot, aligned, text_of
 
+_LONGEST_REVEAL_STEP = 1.2
+_SETTLING = 0.3  # Seconds in which a row may still be fading or flying in.
 _TYPING_PAUSE = 0.5  # Seconds after which a longer word is a new cue, not the next keystroke.
 
 
@@ -41,41 +43,28 @@ def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
     groups = aligned(track.slots, track.slots_of(frame, reading), track.angle)
     if any(old and new and all(slot.end is not None for slot in old) for old, new in groups):
         return Relation.SUCCESSOR if reading.symbols != track.symbols else Relation.IN_PLACE
-    if track.is_sliding:
+    if track.is_sliding and track.in_doubt:
         both = [(text_of(old), text_of(new)) for old, new in groups if old and new]
-        if (
-            not track.in_doubt
-            or likeness("".join(a for a, _ in both), "".join(b for _, b in both)) > 0.3
-        ):
+        if likeness("".join(a for a, _ in both), "".join(b for _, b in both)) > 0.3:
             return Relation.IN_PLACE
+    since_last_word = frame.time - max((slot.start for slot in track.slots), default=0)
     if not track.in_doubt:
-        typed_late = (
-            frame.time - max((slot.start for slot in track.slots), default=0) > _TYPING_PAUSE
-        )
-        grew = any(_grew(track, old, new) for old, new in groups)
-        return Relation.SUCCESSOR if typed_late and grew else Relation.IN_PLACE
+        grew = since_last_word > _TYPING_PAUSE and any(_grew(track, *group) for group in groups)
+        return Relation.SUCCESSOR if grew else Relation.IN_PLACE
     if reading.symbols == track.symbols and reading.legibility > 0.5:
         in_place = all(len(old) == len(new) for old, new in groups)
         return Relation.IN_PLACE if in_place and track.match.share > 0.45 else Relation.RELOCATED
     both_sure = min(track.confidence, reading.confidence) > 0.75
-    if (
-        track.match.strength < 0.7
-        and not both_sure
-        and likeness(track.symbols, reading.symbols) > 0.8
-    ):
+    alike = likeness(track.symbols, reading.symbols)
+    if track.match.strength < 0.7 and not both_sure and alike > 0.8:
         return Relation.IN_PLACE  # It is fading, so lost strokes prove nothing.
-    if track.match.share >= PRESENT or all(
-        text_of(old) == text_of(new) for old, new in groups if new
-    ):
-        replaced = any(_replaced(track, old, new) for old, new in groups)
+    only_fewer = all(text_of(old) == text_of(new) for old, new in groups if new)
+    if track.match.share >= PRESENT or only_fewer:
+        replaced = any(_replaced(track, *group) for group in groups)
         return Relation.SUCCESSOR if replaced else Relation.IN_PLACE
-    alike = likeness(track.symbols, reading.symbols) > 0.65 and track.legibility > 0.3
-    if alike and (track.is_moving or not both_sure):
+    if alike > 0.65 and track.legibility > 0.3 and (track.is_moving or not both_sure):
         return Relation.RELOCATED
-    if (
-        f"{reading.symbols} ".startswith(f"{track.symbols} ")
-        and frame.time - max(s.start for s in track.slots or [Slot(reading.words[0], 0)]) < 1
-    ):
+    if since_last_word < _LONGEST_REVEAL_STEP and reading.symbols.startswith(f"{track.symbols} "):
         return Relation.RELOCATED  # A centred reveal: the words so far make room for the next.
     return Relation.SUCCESSOR
 
@@ -103,4 +92,6 @@ def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
         return sureness == 0 and loss > 0.6  # Unknown scripts all read alike.
     if track.is_moving or track.false_alarms > 2.5:
         return sureness > SURE and loss > 0.5
+    if track.seen - track.start < _SETTLING and sureness < 0.8:
+        return False
     return loss > (0.12 if sureness > 0.8 else 0.3 if sureness > 0.5 else 0.55)

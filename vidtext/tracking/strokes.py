@@ -87,7 +87,7 @@ class Strokes:
         count = len(lost)
         if visible is not None:
             lost &= visible
-            count = np.count_nonzero(visible)
+            count = int(np.count_nonzero(visible))
         share = (
             1 - np.count_nonzero(lost) / count
             if count >= max(_FEWEST_PAIRS, len(lost) // 8)

@@ -63,18 +63,14 @@ class Track:
         looked_at = reading.strip.moved(-self.offset[0], -self.offset[1]).spans(self.angle)[0]
         if self.is_sliding:
             self._note_wall(reading)
-        length = len(self.symbols)
         self.slots = votes.merge(self.slots, self.slots_of(frame, reading), self.angle, looked_at)
         # Letters that are still arriving are read badly: the row is owed its votes anew.
-        self.is_growing = (
-            len(self.symbols) > length
-            and reading.rect.length > self.read_rect.length + 0.3 * reading.rect.height
-        )
+        self.is_growing = reading.rect.length > self.read_rect.length + 0.5 * reading.rect.height
         self.reads = 1 if self.is_growing else self.reads + 1
         self.take_strokes(frame, reading)
 
     def _note_wall(self, reading: Reading) -> None:
-        """Find out whether the row's leading end has gone out of sight short of the frame's edge."""
+        """Note where the row's leading end goes out of sight, if short of the frame's edge."""
         (left, right), (seen_from, seen_to) = self.rect.spans(0)[0], reading.rect.spans(0)[0]
         (first, last), margin = self._walls, 1.5 * reading.rect.height
         if (

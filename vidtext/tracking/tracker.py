@@ -18,6 +18,7 @@ _VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text
 _VOTE_STRETCHES = (1.35, 1.1, 1.25)
 _COUNTER_CHECKS = 1.0
 _YOUNG = 0.3  # Seconds.
+_SHORT = 3  # Symbols.
 
 
 class Tracker:
@@ -72,11 +73,13 @@ class Tracker:
             legible |= reading.legibility > 0.8 and len(reading.symbols) > 2
         return legible
 
-    def settle(self, frame: Frame) -> None:
+    def settle(self, frame: Frame, history: Sequence[Frame]) -> None:
         """Close the rows that no reading has confirmed, and read doubtful ones once more."""
         for track in self.live[:]:
-            if track.in_doubt and track.match.share >= PRESENT:
-                self._settle_unfound(track, frame)
+            if track.in_doubt and (track.match.share >= PRESENT or len(track.symbols) <= _SHORT):
+                self._settle_unfound(track, frame, history)
+            if track not in self.live:
+                continue
             if track.in_doubt:
                 self._close(track, frame.time)
                 continue
@@ -98,9 +101,12 @@ class Tracker:
             track.false_alarms += 1
             track.vote(frame, reading)
 
-    def _settle_unfound(self, track: Track, frame: Frame) -> None:
+    def _settle_unfound(self, track: Track, frame: Frame, history: Sequence[Frame]) -> None:
+        """The detector saw nothing here. It is weakest on short text, so ask the recognizer."""
         reading = self._reader.read(frame, [track.rect])[0]
-        if reading.words and relate(track, frame, reading) is not Relation.SUCCESSOR:
+        if reading.confidence > SURE:
+            self._place(frame, reading, 0, history)
+        elif reading.words and relate(track, frame, reading) is Relation.IN_PLACE:
             track.false_alarms += 1
             track.vote(frame, reading)
 
@@ -208,6 +214,14 @@ class Tracker:
             for t in self._just_closed
             if judge(t) is not Verdict.NOTHING and on_same_row(t.rect, track.rect)
         ]
+        if track.confidence > SURE:
+            # What takes a line's place at once is text too, however little a lone digit looks it.
+            track.score = max(
+                [
+                    score,
+                    *(t.score for t in before if t.end == frame.time and judge(t) is Verdict.TEXT),
+                ]
+            )
         if judge(track) is not Verdict.NOTHING or track.legibility > 0.6:
             track.trace_back(history, max((t.end for t in before), default=0))
         self.live.append(track)
@@ -274,7 +288,7 @@ def _wants_vote(track: Track, frame: Frame) -> bool:
 
 
 def _end_vanished_words(track: Track, frame: Frame, reading: Reading) -> None:
-    """Keep the words that have gone while the rest of the row stays, with the time that they went."""
+    """Keep the words that have gone while the rest of the row stays, with their end times."""
     if not track.in_doubt or track.is_moving:
         return
     for slot in track.slots:

@@ -32,5 +32,9 @@ def judge(track: Track) -> Verdict:
     doubt = {0: 0.45, 1: 0.42, 2: 0.3, 3: 0.18, 4: 0.1}.get(letters, 0)
     if legibility(known) > needed and 0.6 * track.score + legibility(known) > 1.02 + doubt:
         return Verdict.TEXT if letters or set(symbols) & set("?!♪") else Verdict.NOTHING
-    plain = track.score > 0.7 and track.read_rect.height >= _SMALLEST_LEGIBLE
-    return Verdict.UNREAD if plain and (foreign or letters > 2) else Verdict.NOTHING
+    if track.read_rect.height < _SMALLEST_LEGIBLE:
+        return Verdict.NOTHING
+    # Texture can fool the detector: the less the recognizer makes of it, the surer it must be.
+    like_writing = foreign >= 0.3 * len(symbols) or (letters > 2 and track.legibility > 0.6)
+    plain = track.score > 0.75 if like_writing else track.score > 0.93 and letters + foreign > 2
+    return Verdict.UNREAD if plain else Verdict.NOTHING

@@ -82,7 +82,7 @@ def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
             for a, b in zip(before, now, strict=True)
         ]
     elif growth > 0.3 and (
-        was_clipped or (new_text.startswith(old_text[:-1]) and _weight(now) > 0.3)
+        was_clipped or (new_text.startswith(old_text[:-1]) and _weight(now) > 0.3 / growth**2)
     ):
         winner, votes = now, {new_text: _weight(now)}
     elif growth < -0.3 and is_clipped:

@@ -1,0 +1,71 @@
+"""How a closed track relates to its neighbours in time: resumed by one, or a fragment of one."""
+
+from rapidfuzz import fuzz
+
+from vidtext.stages.geometry import Rect
+from vidtext.stages.read import SURE
+from vidtext.text.alphabet import UNKNOWN
+from vidtext.tracking import ticker
+from vidtext.tracking.sameness import likeness, on_same_row
+from vidtext.tracking.track import Track
+from vidtext.tracking.verdict import Verdict, judge
+
+FLEETING = 0.3  # Seconds.
+
+
+def _in_fractions(track: Track) -> Rect:
+    rect, scale = track.rect, 1000 / track.size[0]
+    return Rect(
+        rect.x * scale, rect.y * scale, rect.length * scale, rect.height * scale, rect.angle
+    )
+
+
+def is_fragile(track: Track) -> bool:
+    """Whether a row may have been lost rather than have gone."""
+    weak = (
+        track.is_moving
+        or track.strokes.contrast < 60
+        or track.legibility < 0.9
+        or track.false_alarms > 3
+    )
+    return weak and not track.vanished_cleanly
+
+
+def resumes(track: Track, old: Track) -> bool:
+    unbroken = track.start <= old.end + 1e-3
+    if not (unbroken or is_fragile(old)) or old.counts_to or ticker.is_ticker(old) or track.muted:
+        return False
+    here, there = _in_fractions(track), _in_fractions(old)
+    # A title sliding in, or a caption rolling up to make room, may jump a few rows at once.
+    jump = there.grown(4 * there.height, 3 * there.height)
+    if not (
+        on_same_row(here, there) or ((unbroken or old.is_moving) and here.share_inside(jump) > 0.7)
+    ):
+        return False
+    alike = likeness(track.symbols, old.symbols)
+    if alike == 1:
+        return track.legibility > 0.3 or not unbroken
+    return (
+        min(track.confidence, old.confidence) < 0.6
+        and alike > 0.7
+        and (not unbroken or old.is_moving)
+    )
+
+
+def is_fragment(track: Track, other: Track) -> bool:
+    """Whether a short-lived row is only `other` wiping, typing or fading in or out."""
+    brief, lasting = track.end - track.start, other.end - other.start
+    apart = max(track.start - other.end, other.start - track.end)
+    if brief >= 0.5 or lasting < 2 * brief or apart > FLEETING:
+        return False
+    place = other.rect.grown(other.rect.height, other.rect.height / 2)
+    if judge(other) is not Verdict.TEXT or track.rect.share_inside(place) < 0.6:
+        return False
+    if track.legibility < 0.85:
+        return 2 * track.symbols.count(UNKNOWN) < len(track.symbols) or len(track.symbols) < 3
+    if brief >= FLEETING or fuzz.partial_ratio(track.symbols, other.symbols) < 75:
+        return False
+    # A wipe leaves one end where it was; "the" after "then" in centred captions does not.
+    ends = zip(track.rect.spans(other.angle)[0], other.rect.spans(other.angle)[0], strict=True)
+    anchored = min(abs(a - b) for a, b in ends) < 0.2 * other.rect.height
+    return anchored and (len(track.symbols) < len(other.symbols) or track.confidence < SURE)
