@@ -63,9 +63,13 @@ def is_fragment(track: Track, other: Track) -> bool:
         return False
     if track.legibility < 0.85:
         return 2 * track.symbols.count(UNKNOWN) < len(track.symbols) or len(track.symbols) < 3
-    if brief >= FLEETING or fuzz.partial_ratio(track.symbols, other.symbols) < 75:
+    if fuzz.partial_ratio(track.symbols, other.symbols) < 75:
         return False
+    if apart < -0.05:
+        return True  # Two rows cannot stand in one place at one time.
     # A wipe leaves one end where it was; "the" after "then" in centred captions does not.
     ends = zip(track.rect.spans(other.angle)[0], other.rect.spans(other.angle)[0], strict=True)
     anchored = min(abs(a - b) for a, b in ends) < 0.2 * other.rect.height
-    return anchored and (len(track.symbols) < len(other.symbols) or track.confidence < SURE)
+    return anchored and (
+        len(track.symbols) < len(other.symbols) or (track.confidence < SURE and brief < FLEETING)
+    )

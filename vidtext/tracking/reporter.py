@@ -122,10 +122,9 @@ class Reporter:
             track.slots = [slot for slot in track.slots if all(slot is not gone for gone in slots)]
 
     def _finish(self, track: Track, neighbours: list[Track]) -> None:
-        verdict = judge(track)
-        if track not in self._announced and any(is_fragment(track, other) for other in neighbours):
-            return
-        if verdict is Verdict.TEXT or (track in self._announced and verdict is not Verdict.UNREAD):
+        is_part = any(is_fragment(track, other) for other in neighbours)
+        verdict = Verdict.NOTHING if is_part else judge(track)
+        if verdict is Verdict.TEXT:
             for slots in ticker.sentences(track) if ticker.is_ticker(track) else [track.slots]:
                 self._report(track, slots)
         elif verdict is Verdict.UNREAD:

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Indel
 from vidtext.sources.frame import Frame
 from vidtext.stages.geometry import Rect, shared
 from vidtext.stages.read import SURE, Reading
+from vidtext.tracking import ticker
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.votes import Slot, aligned, text_of
 
@@ -43,10 +44,13 @@ def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
     groups = aligned(track.slots, track.slots_of(frame, reading), track.angle)
     if any(old and new and all(slot.end is not None for slot in old) for old, new in groups):
         return Relation.SUCCESSOR if reading.symbols != track.symbols else Relation.IN_PLACE
-    if track.is_sliding and track.in_doubt:
+    if track.is_sliding:
         both = [(text_of(old), text_of(new)) for old, new in groups if old and new]
-        if likeness("".join(a for a, _ in both), "".join(b for _, b in both)) > 0.3:
+        alike = likeness("".join(a for a, _ in both), "".join(b for _, b in both))
+        if not track.in_doubt or alike > 0.3:
             return Relation.IN_PLACE
+        if ticker.is_ticker(track):
+            return Relation.SUCCESSOR  # Relocating would forget the words that have gone by.
     since_last_word = frame.time - max((slot.start for slot in track.slots), default=0)
     if not track.in_doubt:
         grew = since_last_word > _TYPING_PAUSE and any(_grew(track, *group) for group in groups)
@@ -84,7 +88,7 @@ def _grew(track: Track, old: list[Slot], new: list[Slot]) -> bool:
 
 def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
     """Whether words read differently because their strokes changed, and not by a slip."""
-    if not old or not new:
+    if not old or not new or (track.is_growing and old[-1] is track.slots[-1]):
         return False
     loss = track.strokes.worst_cell(track.match.lost & track.pairs_of(old))
     sureness = min(slot.word.confidence for slot in old + new)

@@ -22,6 +22,18 @@ def split(reading: Reading, frame: Frame, previous: Frame | None) -> list[Readin
     return [piece for part in parts for piece in _by_panel(part, frame.grey)]
 
 
+def split_at_labels(reading: Reading, labels: list[Rect]) -> list[Reading]:
+    """Part a ticker's words from known labels. A word that straddles the two is neither's."""
+    places = [label.grown(0.2 * label.height, label.height) for label in labels]
+    parts = [
+        [word for word in reading.words if word.rect.share_inside(place) > 0.9] for place in places
+    ]
+    parts.append(
+        [w for w in reading.words if all(w.rect.share_inside(place) < 0.3 for place in places)]
+    )
+    return [replace(reading, words=words) for words in parts if words]
+
+
 def _by_panel(reading: Reading, grey: Pixels) -> list[Reading]:
     """Cut at a wide gap with a different plain ground on each side, as in a news banner."""
     groups = [[reading.words[0]]]

@@ -19,8 +19,8 @@ _ABBREVIATION = re.compile(r"(\w\.)+|[A-Z][a-z]\.|Mrs\.|Prof\.|vs\.")
 def is_ticker(track: Track) -> bool:
     """Whether a row has travelled far along itself, always the same way."""
     _, xs, ys = np.array(track.path).T
-    far = np.ptp(xs) > 6 * track.read_rect.height and np.ptp(ys) < 0.5 * track.read_rect.height
-    return bool(far and not track.angle and abs(xs[-1] - xs[0]) > 0.95 * np.abs(np.diff(xs)).sum())
+    far = np.ptp(xs) > 6 * track.read_rect.height and np.ptp(ys) < 0.08 * np.ptp(xs)
+    return bool(far and not track.angle and abs(xs[-1] - xs[0]) > 0.85 * np.abs(np.diff(xs)).sum())
 
 
 def sentences(track: Track) -> list[list[Slot]]:
@@ -60,7 +60,9 @@ def timed(track: Track, slot: Slot) -> Slot:
     (left, right), (start, stop) = track.window.spans(0)[0], slot.span(0)
     sign = 1 if xs[-1] > xs[0] else -1
     enters, leaves = sorted(
-        np.interp([sign * (left - stop), sign * (right - start)], sign * xs, times).tolist()
+        np.interp(
+            [sign * (left - stop), sign * (right - start)], np.maximum.accumulate(sign * xs), times
+        ).tolist()
     )
     return replace(
         slot,

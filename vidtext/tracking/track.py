@@ -65,7 +65,7 @@ class Track:
             self._note_wall(reading)
         self.slots = votes.merge(self.slots, self.slots_of(frame, reading), self.angle, looked_at)
         # Letters that are still arriving are read badly: the row is owed its votes anew.
-        self.is_growing = reading.rect.length > self.read_rect.length + 0.5 * reading.rect.height
+        self.is_growing = reading.rect.length > self.read_rect.length + 0.3 * reading.rect.height
         self.reads = 1 if self.is_growing else self.reads + 1
         self.take_strokes(frame, reading)
 

@@ -1,16 +1,17 @@
 """Keeps the live rows: checks each on every frame, and matches new readings to them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from vidtext.sources.frame import Frame
 from vidtext.stages.find import FoundWord
-from vidtext.stages.geometry import Rect, shared
+from vidtext.stages.geometry import Rect, hull, shared
 from vidtext.stages.read import SURE, Reading, RowReader
 from vidtext.stages.rows import Row, group_rows
 from vidtext.tracking import counters
 from vidtext.tracking.reporter import Reporter
 from vidtext.tracking.sameness import Relation, on_same_row, relate
-from vidtext.tracking.splitting import split
+from vidtext.tracking.splitting import split, split_at_labels
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.verdict import Verdict, judge
 
@@ -112,6 +113,19 @@ class Tracker:
 
     def _read_again(self, track: Track, frame: Frame, rect: Rect) -> None:
         reading = self._reader.read(frame, [rect], _VOTE_STRETCHES[track.reads % 3])[0]
+        # The strip's margins may show a neighbour, whose words are not this row's.
+        others = [
+            other.rect
+            for other in self.live
+            if other is not track and not other.is_sliding and judge(other) is Verdict.TEXT
+        ]
+        own = [
+            w
+            for w in reading.words
+            if w.rect.share_inside(rect) > 0.3
+            and all(w.rect.share_inside(other) < 0.5 for other in others)
+        ]
+        reading = replace(reading, words=own)
         if reading.words and reading.legibility > track.legibility - 0.3:
             track.vote(frame, reading)
         else:
@@ -127,14 +141,17 @@ class Tracker:
 
     def _with_live_parts(self, rect: Rect) -> Rect:
         """A row is always read whole, even where the detector found only its new part."""
-        parts = [
-            t.rect
-            for t in self.live
-            if not t.in_doubt and t.legibility > 0.6 and on_same_row(rect, t.rect)
-        ]
-        return Rect.around([rect, *parts], rect.angle) if parts else rect
+        held = [t for t in self.live if not t.in_doubt and t.legibility > 0.6]
+        parts = [rect, *(t.rect for t in held if on_same_row(rect, t.rect))]
+        along, _ = Rect.around(parts, rect.angle).spans(rect.angle)
+        _, across = max(parts, key=lambda part: part.length).spans(rect.angle)
+        return Rect.spanning(along, hull([across, rect.spans(rect.angle)[1]]), rect.angle)
 
     def _parts(self, frame: Frame, reading: Reading, history: Sequence[Frame]) -> list[Reading]:
+        met = [track for track in self.live if reading.words and _meets(track, reading)]
+        labels = [t.rect for t in met if not t.is_moving and judge(t) is Verdict.TEXT]
+        if labels and any(track.is_sliding for track in met):
+            return split_at_labels(reading, labels)
         parts = split(reading, frame, history[-1] if history else None)
         for track in self.live[:] if len(parts) > 1 else ():
             if (
@@ -247,7 +264,7 @@ def _is_new(word: Rect, known: list[Rect]) -> bool:
 
 def _is_label(track: Track, reading: Reading) -> bool:
     """Whether a reading is just this still row, which a ticker may be passing behind."""
-    still = not (track.in_doubt or track.is_moving) and track.legibility > 0.5
+    still = not track.is_moving and track.legibility > 0.5
     return (
         still
         and reading.rect.share_inside(track.rect.grown(track.rect.height, track.rect.height)) > 0.9
