@@ -32,6 +32,8 @@ function boxAt(entry, time) {
 function draw() {
   const time = video.currentTime;
   byId("playhead").style.left = percent(time / duration);
+  byId("time").textContent = clock(time);
+  byId("play").textContent = video.paused ? "Play" : "Pause";
   byId("boxes").replaceChildren();
   for (const entry of entries) {
     const showing = entry.start <= time && (time < entry.end || entry.start === entry.end);
@@ -81,11 +83,11 @@ function listEntry(entry, lane) {
 function loadVideo() {
   const bytes = atob(byId("video-data").textContent);
   byId("screen").hidden = !bytes;
+  byId("controls").hidden = !bytes || !data.source.duration;
   if (!bytes) return;
   const array = new Uint8Array(bytes.length);
   for (let i = 0; i < bytes.length; i++) array[i] = bytes.charCodeAt(i);
   video.src = URL.createObjectURL(new Blob([array], { type: "video/mp4" }));
-  video.controls = data.source.duration > 0;
   byId("screen").style.maxWidth = `${(65 * data.source.width) / data.source.height}vh`;
 }
 
@@ -106,6 +108,8 @@ byId("timeline").onclick = (event) => {
 };
 byId("search").oninput = search;
 video.onseeked = video.onloadeddata = draw;
+// The browser's own controls would cover the subtitles.
+video.onclick = byId("play").onclick = () => (video.paused ? video.play() : video.pause());
 video.onplay = drawWhilePlaying;
 loadVideo();
 draw();
