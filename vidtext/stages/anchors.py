@@ -14,6 +14,7 @@ RATIOS = (0.5, 1, 1.8, 3, 4.8, 7.5, 12)
 ANCHORS = np.array([(h * ratio, h) for h in HEIGHTS for ratio in RATIOS], np.float32)
 OFFSET_UNIT = 0.25  # Offsets are (along, across, log length, log height) over this.
 ROI_ROWS, ROI_COLUMNS = 3, 8
+_BLOCK = 24
 
 
 def shifted(boxes: Floats, offsets: Floats) -> Floats:
@@ -72,21 +73,29 @@ def _shared(first: Floats, second: Floats, apart: Floats) -> Floats:
 def suppress(boxes: Floats, scores: Floats, threshold: float) -> np.ndarray:
     """Plain non-maximum suppression. Returns the indices kept, best first."""
     order, kept = np.argsort(-scores), []
+    # A block at a time: one matrix for all would grow with the square of a dense page's words.
     while order.size:
-        kept.append(order[0])
-        order = order[1:][overlaps(boxes[order[:1]], boxes[order[1:]])[0] < threshold]
+        block = order[:_BLOCK]
+        clashes, alive = (
+            overlaps(boxes[block], boxes[order]) >= threshold,
+            np.ones(len(order), bool),
+        )
+        for position, index in enumerate(block):
+            if alive[position]:
+                kept.append(index)
+                alive &= ~clashes[position]
+        order = order[len(block) :][alive[len(block) :]]
     return np.array(kept, int)
 
 
 def soft_suppress(boxes: Floats, scores: Floats, floor: float) -> tuple[Floats, Floats]:
     """Linear Soft-NMS: an overlapped box loses score in proportion, and goes below `floor`."""
-    scores, kept = scores.copy(), []
-    left = np.flatnonzero(scores >= floor)
-    while left.size:
-        best = left[scores[left].argmax()]
+    boxes, scores = boxes[scores >= floor], scores[scores >= floor]
+    overlap, kept, final = overlaps(boxes, boxes), [], []
+    decay = np.where(overlap > 0.2, 1 - overlap, 1)
+    while scores.size and scores[best := scores.argmax()] >= floor:
         kept.append(best)
-        left = left[left != best]
-        overlap = overlaps(boxes[best, None], boxes[left])[0]
-        scores[left] *= np.where(overlap > 0.2, 1 - overlap, 1)
-        left = left[scores[left] >= floor]
-    return boxes[kept], scores[kept]
+        final.append(scores[best])
+        scores = scores * decay[best]
+        scores[best] = 0
+    return boxes[kept], np.array(final, np.float32)

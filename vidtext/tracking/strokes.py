@@ -52,7 +52,8 @@ class Strokes:
             reading.strip.angle
         )
         self.usable = len(chosen) >= _FEWEST_PAIRS
-        self.contrast = float(self._contrast.mean()) if self.usable else 0.0
+        self._total_contrast = int(self._contrast.sum())
+        self.contrast = self._total_contrast / max(len(chosen), 1)
         if self.usable:
             self._bounds = (
                 int(self._xs.min()),
@@ -93,7 +94,7 @@ class Strokes:
             if count >= max(_FEWEST_PAIRS, len(lost) // 8)
             else 0.0
         )
-        return Match(lost, visible, float(share), int(contrast.sum()) / (self.contrast * len(lost)))
+        return Match(lost, visible, float(share), int(contrast.sum()) / self._total_contrast)
 
     def worst_cell(self, lost: Mask) -> float:
         """Return the largest share of pairs lost within one character's width."""

@@ -9,6 +9,7 @@ import numpy as np
 from vidtext.sources.frame import Frame
 from vidtext.stages.geometry import Rect, hull
 from vidtext.stages.read import Reading, legibility
+from vidtext.stages.select import change
 from vidtext.tracking import votes
 from vidtext.tracking.strokes import Match, Shift, Strokes
 from vidtext.tracking.votes import Slot
@@ -32,7 +33,8 @@ class Track:
         self._walls = 0, frame.width  # Where a sliding row passes behind a logo or panel.
         self.reads, self.frames = 1, 1
         self.false_alarms = 0.0  # Recent times that the pixels changed and the text did not.
-        self.in_doubt = self.is_growing = self.muted = self.vanished_cleanly = False
+        self.in_doubt = self.is_growing = self.muted = False
+        self.popped_up = self.vanished_cleanly = False
         self.counts_to: str | None = None  # The latest value, if this is a clock or counter.
         self.earlier_values: list[
             Track
@@ -61,9 +63,11 @@ class Track:
 
     def vote(self, frame: Frame, reading: Reading) -> None:
         looked_at = reading.strip.moved(-self.offset[0], -self.offset[1]).spans(self.angle)[0]
-        if self.is_sliding:
-            self._note_wall(reading)
         self.slots = votes.merge(self.slots, self.slots_of(frame, reading), self.angle, looked_at)
+        if self.is_sliding:
+            if not self.in_doubt and reading.rect.length < 0.25 * self.rect.length:
+                return  # A scrap of the row is no stand-in for its strokes.
+            self._note_wall(reading)
         # Letters that are still arriving are read badly: the row is owed its votes anew.
         self.is_growing = reading.rect.length > self.read_rect.length + 0.3 * reading.rect.height
         self.reads = 1 if self.is_growing else self.reads + 1
@@ -116,7 +120,9 @@ class Track:
 
     @property
     def rect(self) -> Rect:
-        return self.read_rect.moved(*self.shift)
+        return (
+            self.read_rect if self.offset == self.read_offset else self.read_rect.moved(*self.shift)
+        )
 
     @property
     def claim(self) -> Rect:
@@ -147,12 +153,10 @@ class Track:
     @property
     def is_sliding(self) -> bool:
         """Whether it moves along its own length, as a ticker does."""
+        if not self.is_moving or self.angle:
+            return False
         across, down = abs(self.velocity)
-        return (
-            self.is_moving
-            and not self.angle
-            and bool(across > max(0.7 * self.read_rect.height, 4 * down))
-        )
+        return bool(across > max(0.7 * self.read_rect.height, 4 * down))
 
     def follow(self, frame: Frame) -> None:
         """Find the strokes in the next frame, and set `in_doubt` if they have changed."""
@@ -216,15 +220,20 @@ class Track:
         self._steps = [step for step in self._steps[-2:] if time - step < 2 * _STILL_AFTER] + [time]
         self.offset = offset
 
-    def trace_back(self, history: Sequence[Frame], not_before: float) -> None:
+    def trace_back(self, later: Frame, history: Sequence[Frame], not_before: float) -> None:
         """Walk a new track back through earlier frames, to the first that shows it."""
         shift, step = (0, 0), None
+        needed = 0.8 if len(self.symbols) < 3 else PRESENT  # One digit has most of another's strokes.
         for frame in reversed(history):
             if frame.time < not_before:
                 break
             found, match = self._locate(frame, shift, step)
-            if match.share < PRESENT:
+            if match.share < needed:
+                # Text that pops up in a scene which otherwise goes on was laid over it.
+                cut = (change(frame.thumbnail, later.thumbnail) > 25).mean() > 0.3
+                self.popped_up |= match.share < needed - 0.15 and not cut
                 break
+            later = frame
             if found != shift or step is not None:
                 step = np.subtract(found, shift)
             if found != shift:

@@ -64,11 +64,7 @@ class Tracker:
                 fresh.append(row)
         legible = False
         for row, first in zip(fresh, self._reader.read(frame, rects), strict=True):
-            reading = (
-                self._reader.improve(frame, first)
-                if row.score > 0.65 or first.legibility > 0.75
-                else first
-            )
+            reading = self._reader.improve(frame, first) if _deserves_more(row, first) else first
             for part in self._parts(frame, reading, history):
                 self._place(frame, part, row.score, history)
             legible |= reading.legibility > 0.8 and len(reading.symbols) > 2
@@ -231,16 +227,13 @@ class Tracker:
             for t in self._just_closed
             if judge(t) is not Verdict.NOTHING and on_same_row(t.rect, track.rect)
         ]
-        if track.confidence > SURE:
+        for old in before if track.confidence > SURE else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
-            track.score = max(
-                [
-                    score,
-                    *(t.score for t in before if t.end == frame.time and judge(t) is Verdict.TEXT),
-                ]
-            )
+            if old.end == frame.time and judge(old) is Verdict.TEXT:
+                track.score = max(track.score, old.score)
+                track.popped_up |= old.popped_up
         if judge(track) is not Verdict.NOTHING or track.legibility > 0.6:
-            track.trace_back(history, max((t.end for t in before), default=0))
+            track.trace_back(frame, history, max((t.end for t in before), default=0))
         self.live.append(track)
         if last := next(
             (t for t in before if t.end == track.start and counters.is_next_value(t, track)), None
@@ -256,6 +249,16 @@ class Tracker:
         track.close(time)
         self._just_closed.append(track)
         self._reporter.closed(track)
+
+
+def _deserves_more(row: Row, first: Reading) -> bool:
+    """Whether a second reading may pay. Texture and scrawl are not worth one."""
+    short = row.rect.length < 2 * row.rect.height
+    return (
+        row.score > 0.9
+        or first.legibility > (0.5 if short else 0.7)
+        or (bool(row.rect.angle) and row.score > 0.7)
+    )
 
 
 def _is_new(word: Rect, known: list[Rect]) -> bool:
@@ -295,13 +298,16 @@ def _wants_vote(track: Track, frame: Frame) -> bool:
         return False
     if track.match.strength > 1.6 and frame.time > track.read_at + _VOTE_DELAYS[0]:
         return True  # It is fading in.
-    doubtful = track.confidence < SURE and track.legibility > (0.75 if track.score < 0.7 else 0.5)
-    doubtful = doubtful or (track.is_growing and track.reads == 1)
-    return (
-        doubtful
-        and track.reads <= len(_VOTE_DELAYS)
-        and frame.time - track.read_at >= _VOTE_DELAYS[track.reads - 1]
-    )
+    if (
+        track.reads > len(_VOTE_DELAYS)
+        or frame.time - track.read_at < _VOTE_DELAYS[track.reads - 1]
+    ):
+        return False
+    if track.is_growing and track.reads == 1:
+        return True
+    # A still picture has little more to tell after a second look.
+    unchanged = track.reads > 1 and track.match.strength == 1
+    return not unchanged and track.confidence < SURE and track.legibility > 0.75
 
 
 def _end_vanished_words(track: Track, frame: Frame, reading: Reading) -> None:

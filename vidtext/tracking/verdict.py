@@ -29,8 +29,12 @@ def judge(track: Track) -> Verdict:
     known = [w for w in words if not foreign or (is_legible(w) and len(w.symbols) > 2)]
     needed = 0.92 if foreign > 0.3 * len(symbols) else 0.7
     # The fewer the letters, the likelier that a fence or a window spells them.
-    doubt = {0: 0.45, 1: 0.42, 2: 0.3, 3: 0.18, 4: 0.1}.get(letters, 0)
-    if legibility(known) > needed and 0.6 * track.score + legibility(known) > 1.02 + doubt:
+    doubt = {0: 0.45, 1: 0.35 if track.popped_up else 0.42, 2: 0.3, 3: 0.18, 4: 0.1}.get(letters, 0)
+    overlaid = (
+        track.popped_up and track.frames > 5 and not track.travel and track.strokes.contrast > 70
+    )
+    evidence = legibility(known) + 0.6 * min(track.score + 0.5 * overlaid, 1)
+    if legibility(known) > needed and evidence > 1.02 + doubt:
         return Verdict.TEXT if letters or set(symbols) & set("?!♪") else Verdict.NOTHING
     if track.read_rect.height < _SMALLEST_LEGIBLE:
         return Verdict.NOTHING
