@@ -117,6 +117,17 @@ def test_scan_statuses(plain_clip, tmp_path):
     assert run("scan", plain_clip).returncode == 2
 
 
+def test_scan_finds_uploads_by_content_and_echoes_no_password(plain_clip, tmp_path):
+    shutil.copy(plain_clip, tmp_path / "upload123")
+    (tmp_path / "terms.txt").write_text("brown fox")
+    result = run("scan", ".", "rtsp://me:hunter2@127.0.0.1/a", "--terms", "terms.txt", cwd=tmp_path)
+    assert [json.loads(row)["verdict"] for row in result.stdout.splitlines()] == [
+        "flagged",
+        "incomplete",
+    ]
+    assert result.returncode == 4 and "hunter2" not in result.stdout + result.stderr
+
+
 def example(name, *arguments):
     return subprocess.check_output(
         [sys.executable, ROOT / "examples" / name, *arguments], text=True

@@ -194,6 +194,10 @@ def test_the_commands(videos, tmp_path):
     assert len(json.loads(vidtext("search", "FOX", "--json").stdout)) == 2
     assert vidtext("export", "--out-dir", "out").returncode == 0
     assert timed(Transcript.load(tmp_path / "out/a.mp4.json")) == timed(CUES)
+    assert (
+        vidtext("export", "videos/a.mp4", "--out", "library.db", "--format", "json").returncode == 2
+    )
+    assert "hunter2" not in vidtext("list", "--db", "host=db password=hunter2").stderr
     (videos / "a.mp4").unlink()
     assert "1 file removed" in vidtext("remove", "videos", "--missing").stderr
     assert [entry["lines"] for entry in json.loads(vidtext("list", "--json").stdout)] == [2]

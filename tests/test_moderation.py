@@ -7,7 +7,7 @@ from PIL import Image
 from models.synth.video import Caption, frames
 from tests.support import CUES, DEJAVU, clip, line
 from vidtext import Event, InputError, OptionError, Policy, read_terms
-from vidtext.moderation.watch import with_findings
+from vidtext.moderation.watch import with_findings, with_settled_findings
 
 
 def shown(policy, text):
@@ -58,6 +58,37 @@ def test_disguises(term, disguise):
 )
 def test_innocent_text(term, text):
     assert not Policy([term]).matches(text)
+
+
+def test_terms_do_not_affect_one_another():
+    assert shown(Policy(["therapist", "the end"]), "the rapist at the end") == ["the end"]
+
+
+def test_phones_beside_punctuation():
+    text = "Tel:5551234567/5557654321 Tel.555-123-4567"
+    assert shown(Policy(contacts=True), text) == ["5551234567", "5557654321", "555-123-4567"]
+
+
+def test_a_phrase_is_found_when_one_row_outlasts_many_lines():
+    upper, lower = line("FREE", 0, 900, (0.3, 0.78, 0.7, 0.83)), line("MONEY", 1, 3, id=1)
+    others = [line("hello", 5 * n, 5 * n + 1, (0, 0, 0.1, 0.05), id=n) for n in range(2, 170)]
+    events = [Event("appeared", upper), *(Event("ended", x) for x in [lower, *others, upper])]
+    found = with_settled_findings((event for event in events), Policy(["free money"]))
+    assert [event.finding.text for event in found if event.finding] == ["FREE MONEY"]
+
+
+def test_a_counter_hides_no_change_of_its_words(extractor):
+    def counter(time):
+        return [
+            Caption(
+                f"{10 + min(int(time * 5), 8)} people watch our {'show' if time < 2 else 'casino'}",
+                place=(0.1, 0.5),
+                left_aligned=True,
+            )
+        ]
+
+    (finding,) = extractor.scan(frames(counter, 2.4), Policy(["casino"])).findings
+    assert finding.start == 2
 
 
 def test_one_wrong_letter_is_an_option_for_longer_terms():
@@ -113,6 +144,7 @@ def test_contacts(kind, contact):
         "Stop.It hurts",
         "e.g. this",
         "10 000 000",
+        "17/05/2024",
     ],
 )
 def test_not_contacts(text):

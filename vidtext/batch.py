@@ -6,10 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from vidtext.errors import InputError
-from vidtext.files import media_below
+from vidtext.files import has_media_name, media_below
 
 
-def list_inputs(arguments: list[str], on_error: Callable[[InputError], None]) -> dict[str, Path]:
+def list_inputs(
+    arguments: list[str],
+    on_error: Callable[[InputError], None],
+    is_media: Callable[[Path], bool] = has_media_name,
+) -> dict[str, Path]:
     """Map each input, once, to its path below the folder that it was found in, or to its name."""
     inputs: dict[str, Path] = {}
     seen: set[str] = set()
@@ -17,7 +21,7 @@ def list_inputs(arguments: list[str], on_error: Callable[[InputError], None]) ->
         if os.path.isdir(argument):
             found = {
                 str(path): path.relative_to(argument)
-                for path in media_below(Path(argument), on_error)
+                for path in media_below(Path(argument), on_error, is_media)
             }
             if not found:
                 on_error(InputError(f"{argument}: no videos or images in this folder"))

@@ -17,7 +17,14 @@ MEDIA_SUFFIXES = frozenset(
 )
 
 
-def media_below(folder: Path, on_error: Callable[[InputError], None]) -> Iterator[Path]:
+def has_media_name(path: Path) -> bool:
+    # "._clip.mp4" is what macOS leaves beside a file, not a video.
+    return path.suffix.lower() in MEDIA_SUFFIXES and not path.name.startswith("._")
+
+
+def media_below(
+    folder: Path, on_error: Callable[[InputError], None], is_media: Callable[[Path], bool]
+) -> Iterator[Path]:
     """Yield the videos and images in and below a folder, in a fixed order."""
 
     def report(error: OSError) -> None:
@@ -26,12 +33,7 @@ def media_below(folder: Path, on_error: Callable[[InputError], None]) -> Iterato
     for parent, folders, names in os.walk(folder, onerror=report):
         folders.sort()
         for path in (Path(parent, name) for name in sorted(names)):
-            # "._clip.mp4" is what macOS leaves beside a file, not a video.
-            if (
-                path.suffix.lower() in MEDIA_SUFFIXES
-                and not path.name.startswith("._")
-                and not path.is_fifo()
-            ):
+            if not path.is_fifo() and is_media(path):
                 yield path
 
 

@@ -73,6 +73,7 @@ class SourceInfo:
     duration: float
     width: int
     height: int
+    start: float = 0.0  # Where reading began, if not at the beginning.
 
 
 @dataclass(frozen=True)

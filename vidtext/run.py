@@ -35,7 +35,7 @@ class Run:
         self._source, self._options, self._decode_ahead = source, options, decode_ahead
         self._progress, self._stop = progress, stop or threading.Event()
         self._pipeline = Pipeline(stages, options)
-        self._info = SourceInfo(source.name, 0.0, 0, 0)
+        self._info = SourceInfo(source.name, 0.0, 0, 0, options.start)
         self.frame: Frame | None = None  # The latest.
 
     def events(self) -> Generator[Event, None, None]:

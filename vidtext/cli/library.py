@@ -121,6 +121,11 @@ def run_index(given: argparse.Namespace) -> Status:
             f"{done}, {plan.unchanged} unchanged, {len(plan.errors)} failed, "
             f"{plan.incomplete} incomplete"
         )
+    if plan.failed_before:
+        say(
+            f"{counted(plan.failed_before, 'unchanged file')} failed before: "
+            "see `vidtext list --failed`, or use --retry"
+        )
     return Status.FAILED if plan.errors else Status.INCOMPLETE if plan.incomplete else Status.DONE
 
 
@@ -194,6 +199,9 @@ def run_export(given: argparse.Namespace) -> Status:
             )
         common = os.path.commonpath([path.parent for path in paths])
         output = Output.plan(given, {str(path): path.relative_to(common) for path in paths})
+        own = library.store.database.file
+        if own and given.out and given.out.exists() and given.out.samefile(own):
+            raise OptionError(f"{given.out}: the result would overwrite the library")
         for path in paths:
             try:
                 transcript = replace(

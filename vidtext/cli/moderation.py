@@ -12,6 +12,8 @@ from vidtext import batch
 from vidtext.cli import arguments
 from vidtext.cli.terminal import Status, print_json, say, stop_on_signals, worst
 from vidtext.errors import InputError, OptionError
+from vidtext.files import has_media_name
+from vidtext.logins import redacted
 from vidtext.results import Event, Problem
 from vidtext.transcript import line_to_dict
 
@@ -98,6 +100,8 @@ def _policy(given: argparse.Namespace) -> "Policy":
 
 
 def run_scan(given: argparse.Namespace) -> Status:
+    from vidtext.sources.container import holds_pictures
+
     policy, options, extractor = (
         _policy(given),
         arguments.reading_options(given),
@@ -107,11 +111,13 @@ def run_scan(given: argparse.Namespace) -> Status:
 
     def fail(error: InputError, name: str = "") -> None:
         say(f"vidtext: {error}")
-        print_json(vidtext.Report(name, problems=(Problem(str(error), 0.0),)).to_dict())
+        print_json(vidtext.Report(redacted(name), problems=(Problem(str(error), 0.0),)).to_dict())
         statuses.append(Status.FAILED)
 
     with stop_on_signals() as stop:
-        for name in batch.list_inputs(given.inputs, fail):
+        for name in batch.list_inputs(
+            given.inputs, fail, lambda path: has_media_name(path) or holds_pictures(path)
+        ):
             source = sys.stdin.buffer if name == "-" else name
             try:
                 report = extractor.scan(

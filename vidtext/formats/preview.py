@@ -14,9 +14,10 @@ from av.container import OutputContainer
 from PIL import Image
 
 from vidtext.options import Options
-from vidtext.results import Box
+from vidtext.results import Box, SourceInfo
 from vidtext.sources.file import FileSource
 from vidtext.sources.frame import Frame
+from vidtext.stages.pixels import Pixels
 
 _LONGER_SIDE = 854
 _MOST_VIDEO_BITS = 8 * 40_000_000
@@ -31,33 +32,35 @@ class Preview:
 
 
 def build_preview(
-    media: Path | bytes, duration: float, moments: list[tuple[float, Box]]
+    media: Path | bytes, source: SourceInfo, moments: list[tuple[float, Box]]
 ) -> Preview:
     waiting = sorted(range(len(moments)), key=lambda index: -moments[index][0])
-    bit_rate = int(min(_HIGHEST_BIT_RATE, _MOST_VIDEO_BITS / max(duration, 1)))
+    bit_rate = int(
+        min(_HIGHEST_BIT_RATE, _MOST_VIDEO_BITS / max(source.duration - source.start, 1))
+    )
     least_step = 0.0 if bit_rate == _HIGHEST_BIT_RATE else 0.02 * _HIGHEST_BIT_RATE / bit_rate
     pictures, encoded, last_kept = {}, io.BytesIO(), -1.0
     with (
-        closing(FileSource(media, Options(end=duration or float("inf"))).read()) as items,
+        closing(
+            FileSource(media, Options(source.start, source.duration or float("inf"))).read()
+        ) as items,
         av.open(encoded, "w", format="mp4") as container,
     ):
         stream = None
         for frame, until in _with_next_times(item for item in items if isinstance(item, Frame)):
-            stream = stream or _add_stream(container, frame, bit_rate)
+            if stream is None:
+                stream = _add_stream(container, frame, bit_rate)
+                if frame.time >= 0.002:  # Black until the start, so that the clocks agree.
+                    _encode(
+                        container, stream, np.zeros((stream.height, stream.width, 3), np.uint8), 0
+                    )
             pictured = False
             while waiting and moments[waiting[-1]][0] < until:
                 index, pictured = waiting.pop(), True
                 pictures[index] = _picture(frame, moments[index][1])
             if frame.time - last_kept >= (0.002 if pictured else max(least_step, 0.002)):
-                small = av.VideoFrame.from_ndarray(
-                    np.ascontiguousarray(frame.scaled(stream.width, stream.height)), "rgb24"
-                )
-                small.pts, small.time_base, last_kept = (
-                    round(frame.time * 1000),
-                    Fraction(1, 1000),
-                    frame.time,
-                )
-                container.mux(stream.encode(small))
+                _encode(container, stream, frame.scaled(stream.width, stream.height), frame.time)
+                last_kept = frame.time
         if stream:
             container.mux(stream.encode(None))
     return Preview(encoded.getvalue(), pictures)
@@ -82,6 +85,14 @@ def _add_stream(container: OutputContainer, frame: Frame, bit_rate: int) -> av.V
     stream.width, stream.height = (max(2, round(side * scale / 2) * 2) for side in frame.size)
     stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, 1000)
     return stream
+
+
+def _encode(
+    container: OutputContainer, stream: av.VideoStream, pixels: Pixels, time: float
+) -> None:
+    picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+    picture.pts, picture.time_base = round(time * 1000), Fraction(1, 1000)
+    container.mux(stream.encode(picture))
 
 
 def _picture(frame: Frame, box: Box) -> bytes:

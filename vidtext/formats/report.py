@@ -24,7 +24,7 @@ def render(transcript: Transcript) -> str:
         for index, line in enumerate(transcript.lines):
             if line.words and not line.path:
                 moments[index] = ((max(word.start for word in line.words) + line.end) / 2, line.box)
-        preview = build_preview(transcript.media, transcript.source.duration, moments)
+        preview = build_preview(transcript.media, transcript.source, moments)
     data: dict[str, Any] = transcript.to_dict() | {
         "name": PurePath(transcript.source.name).name,
         "pictures": [_base64(preview.pictures.get(index, b"")) for index in range(len(entries))],

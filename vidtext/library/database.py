@@ -100,6 +100,10 @@ class Database:
             self.close()
             raise
 
+    @property
+    def file(self) -> Path | None:
+        return Path(self._engine.url.database or "") if self._dialect == "sqlite" else None
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -182,7 +186,7 @@ def _engine_for(location: str, create: bool) -> sql.Engine:
             raise LibraryError("PostgreSQL needs the fleet extra: pip install '.[fleet]'") from None
         except ValueError:
             raise OptionError(f"{redacted(location)}: not a valid database address") from None
-    if is_url and scheme != "sqlite":
+    if (is_url and scheme != "sqlite") or (not is_url and redacted(location) != location):
         raise OptionError(f"{redacted(location)}: a database is a file's path or postgresql://...")
     path = Path(rest.removeprefix("/") if is_url else location).expanduser()
     if not path.exists():

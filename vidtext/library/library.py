@@ -13,6 +13,7 @@ from vidtext.batch import list_inputs
 from vidtext.library.database import Database, default_location
 from vidtext.library.reader import IsolatedReader
 from vidtext.library.store import Entry, Hit, Outcome, Store, canonical
+from vidtext.logins import redacted
 from vidtext.machine import cores
 from vidtext.transcript import Transcript
 
@@ -25,6 +26,7 @@ class Indexing:
 
     waiting: list[Path] = field(default_factory=list)
     unchanged: int = 0
+    failed_before: int = 0  # Of the unchanged.
     read: int = 0
     incomplete: int = 0
     errors: list[str] = field(default_factory=list)
@@ -60,7 +62,9 @@ class Library:
             for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
         ]
         plan.errors += [
-            f"{name}: No such file or directory" for name in names if not os.path.exists(name)
+            f"{redacted(name)}: No such file or directory"
+            for name in names
+            if not os.path.exists(name)
         ]
         found = list_inputs(
             [name for name in names if os.path.exists(name)],
@@ -72,6 +76,7 @@ class Library:
                 plan.waiting.append(path)
             else:
                 plan.unchanged += 1
+                plan.failed_before += bool(entry.error)
         return plan
 
     def index(

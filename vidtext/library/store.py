@@ -2,9 +2,10 @@
 
 import json
 import os
+import sys
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -156,7 +157,7 @@ class Store:
             rows = connection.execute(
                 select.order_by(files.c.path, captions.c.start, captions.c.id)
             )
-            found = rows.fetchmany(limit) if limit else rows.all()
+            found = list(islice(rows, limit and min(limit, sys.maxsize)))
         return [
             hit
             for path, stored in found
@@ -182,11 +183,14 @@ def _spaced(words: list[str]) -> str:
 
 
 def _caption(rows: list[Line], file_id: int) -> dict[str, Any]:
-    words = [word for line in rows for word in terms.words_of(line.text)]
+    texts = [f"{line.text} … {line.last_text}" if line.last_text else line.text for line in rows]
+    words = [word for text in texts for word in terms.words_of(text)]
     return {
         "file_id": file_id,
         "start": rows[0].start,
-        "rows": to_json([(line.text, line.start, line.end, line.box) for line in rows]),
+        "rows": to_json(
+            [(text, line.start, line.end, line.box) for text, line in zip(texts, rows, strict=True)]
+        ),
         "words": _spaced(words),
         "terms": " ".join(terms.index_terms(words)),
     }

@@ -2,12 +2,14 @@
 
 import hashlib
 import io
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from PIL import Image, ImageDraw
 
+from vidtext.errors import OutputError
 from vidtext.files import write_whole
 from vidtext.results import Finding
 from vidtext.sources.file import View
@@ -31,6 +33,7 @@ def with_evidence(
         image.save(encoded, "JPEG", quality=90)
         # Named by content: an upload's name is not to be trusted, and scans may share the folder.
         path = folder / f"{hashlib.sha256(encoded.getvalue()).hexdigest()[:20]}.jpg"
-        write_whole(path, encoded.getvalue())
-        findings[index] = replace(findings[index], evidence=str(path))
+        with suppress(OutputError):  # A full disk must not cost the finding itself.
+            write_whole(path, encoded.getvalue())
+            findings[index] = replace(findings[index], evidence=str(path))
     return findings

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vidtext.errors import InputError, OptionError
+from vidtext.files import check_writable
 from vidtext.moderation.evidence import with_evidence
 from vidtext.moderation.policy import Policy
 from vidtext.moderation.watch import with_findings, with_settled_findings
@@ -59,6 +60,8 @@ def scan(
         return _scan_run(
             start(as_source(given, options), options, None, stop), "<frames>", policy, first
         )
+    if evidence:
+        check_writable(evidence / "picture.jpg")
     name, began = name_of(given), time.monotonic()
     with seekable(given) as file:
 

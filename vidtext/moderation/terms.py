@@ -42,7 +42,8 @@ class Hit:
 @dataclass
 class _Node:
     children: dict[str, "_Node"] = field(default_factory=dict)
-    breaks: bool = False  # Some term has a space or punctuation here.
+    next_word: "_Node | None" = None
+    opens_word: bool = False  # Spaces and punctuation may come before its letters.
     term: str | None = None
 
 
@@ -61,9 +62,11 @@ class TermMatcher:
     def __init__(self, terms: Iterable[str], fuzzy: bool = False) -> None:
         self._root, self._fuzzy = _Node(), fuzzy
         for term in terms:
-            node, words = self._root, letters_of(term)
-            for index, word in enumerate(words):
-                node.breaks |= index > 0
+            node = self._root
+            for index, word in enumerate(letters_of(term)):
+                if index:
+                    node.next_word = node.next_word or _Node(opens_word=True)
+                    node = node.next_word
                 for char in word:
                     node = node.children.setdefault(char, _Node())
             node.term = node.term or term
@@ -98,6 +101,8 @@ class TermMatcher:
                 and _ends_well(units, start, position, node.term)
             ):
                 yield Hit(node.term, units[start].index, units[position - 1].index + 1)
+            if node.next_word:
+                states.append((position, node.next_word, length, slipped))
             may_slip = self._fuzzy and not slipped
             if may_slip and length:
                 states += [(position, child, length + 1, True) for child in node.children.values()]
@@ -154,7 +159,7 @@ def _next_letters(units: list[_Unit], start: int, position: int, node: _Node) ->
     at = position
     while position > start and at < len(units) and units[at].separates and at - position < 5:
         at += 1
-        if at < len(units) and (node.breaks or _is_split_word(units, position, at)):
+        if at < len(units) and (node.opens_word or _is_split_word(units, position, at)):
             yield at
 
 

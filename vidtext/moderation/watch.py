@@ -128,8 +128,7 @@ def with_findings(events: Events, policy: Policy) -> Events:
                 too_early = event.kind == "appeared" and policy.may_turn_out_allowed(finding.rule)
                 if key not in reported and not too_early:
                     reported.add(key)
-                    end = finding.end if finding.end < math.inf else event.line.end
-                    yield Event("finding", finding=replace(finding, end=end), time=event.time)
+                    yield Event("finding", finding=finding, time=event.time)
 
 
 def with_settled_findings(events: Events, policy: Policy) -> Events:
@@ -148,8 +147,9 @@ def with_settled_findings(events: Events, policy: Policy) -> Events:
     with closing(events):
         for event in events:
             yield event
+            if event.line:
+                watcher.remember(event.line, event.kind == "ended")
             if event.line and event.kind == "ended":
-                watcher.remember(event.line, ended=True)
                 waiting.append(event.line.id)
                 yield from settle(keep=_REMEMBERED_LINES // 2)
     yield from settle(keep=0)

@@ -7,6 +7,7 @@ import stat
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 import av
@@ -14,6 +15,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from vidtext.errors import InputError, LimitError
+from vidtext.options import Limits
 
 Media = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
@@ -102,6 +104,15 @@ def open_container(file: IO[bytes], name: str, max_pixels: int, **demuxer: str) 
             f"{name}: not a video or image that vidtext reads, or cut off before its index"
         ) from None
     return container
+
+
+def holds_pictures(path: Path) -> bool:
+    """Tell a video or image by its content, whatever its name."""
+    try:
+        with seekable(path) as file, open_container(file, str(path), Limits().pixels) as container:
+            return bool(container.streams.video)
+    except InputError:
+        return False
 
 
 def pixel_limit(max_pixels: int) -> dict[str, str]:

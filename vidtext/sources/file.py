@@ -157,7 +157,7 @@ class FileSource:
             return
         clock.times(first)
         target = (clock.origin or 0) + self._options.start - _WORTH_SEEKING / 2
-        with suppress(av.FFmpegError):
+        with suppress(av.FFmpegError, OverflowError):
             container.seek(int(target / float(stream.time_base)), stream=stream)
             ledger.note_seek(self._options.start)
 

@@ -24,7 +24,8 @@ class Scalers:
         self._scalers: dict[tuple[str, int, int], VideoReformatter] = {}
 
     def convert(self, picture: av.VideoFrame, width: int, height: int, layout: str) -> Pixels:
-        if layout == "rgb24" and picture.format.name == "yuv420p" and width != picture.width:
+        progressive_420 = picture.format.name == "yuv420p" and not picture.interlaced_frame
+        if layout == "rgb24" and progressive_420 and width != picture.width:
             # Scaling in YUV and converting afterwards is four times as fast as both at once.
             picture = self._reformat(picture, width, height, "yuv420p")
         return np.asarray(self._reformat(picture, width, height, layout).to_ndarray(), np.uint8)

@@ -4,6 +4,7 @@ import itertools
 import re
 from statistics import median
 
+from vidtext.stages.read import Reading
 from vidtext.tracking.sameness import likeness
 from vidtext.tracking.track import Track
 
@@ -41,8 +42,16 @@ def is_counter(values: list[Track]) -> bool:
     return len(values) > MOST_VALUES and not any(map(str.isalpha, symbols))
 
 
-def still_counts(track: Track, symbols: str) -> bool:
-    return (
-        bool(re.search(r"\d", symbols))
-        and likeness(_skeleton(track.symbols), _skeleton(symbols)) > 0.7
+def looks_like_counter(track: Track) -> bool:
+    """Whether to put off announcing a value. A short countdown must not be kept waiting."""
+    return len(track.earlier_values) >= 3 or bool(
+        track.earlier_values and _CLOCK.search(track.symbols)
+    )
+
+
+def still_counts(track: Track, reading: Reading) -> bool:
+    """Only the digits may change. A doubtful reading is let off a slip."""
+    alike = likeness(_skeleton(track.counts_to or ""), _skeleton(reading.symbols))
+    return bool(re.search(r"\d", reading.symbols)) and (
+        alike == 1 or (alike > 0.85 and reading.confidence < 0.5)
     )

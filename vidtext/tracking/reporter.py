@@ -100,7 +100,10 @@ class Reporter:
     def _is_settled(track: Track, now: float, counting: set[Track]) -> bool:
         """Whether a live row is surely a line of its own. Its verdict changes only by a reading."""
         recent = now - track.start >= FLEETING and track.read_at > now - 2
-        return recent and counting.isdisjoint(track.earlier_values) and judge(track) is Verdict.TEXT
+        waiting = counters.looks_like_counter(track) and not counting.isdisjoint(
+            track.earlier_values
+        )
+        return recent and not waiting and judge(track) is Verdict.TEXT
 
     def _inherit(self, track: Track, old: Track) -> None:
         track.start, track.score = min(track.start, old.start), max(track.score, old.score)

@@ -174,7 +174,13 @@ class Track:
             )
         self.seen = frame.time
         if self.counts_to is not None:
-            self.in_doubt = self.match.share < 0.3
+            # Its digits change all the time, but the words around them must not.
+            words = [slot for slot in self.slots if not any(map(str.isdigit, slot.word.symbols))]
+            lost = self.match.lost & ~self._previous_match.lost
+            changed = any(
+                self.strokes.worst_cell(lost & self.pairs_of([slot])) > 0.3 for slot in words
+            )
+            self.in_doubt = changed or self.match.share < 0.3
         elif self.is_sliding:
             self.in_doubt = self.match.share < PRESENT
         elif self.match.share < 1:
@@ -223,7 +229,9 @@ class Track:
     def trace_back(self, later: Frame, history: Sequence[Frame], not_before: float) -> None:
         """Walk a new track back through earlier frames, to the first that shows it."""
         shift, step = (0, 0), None
-        needed = 0.8 if len(self.symbols) < 3 else PRESENT  # One digit has most of another's strokes.
+        needed = (
+            0.8 if len(self.symbols) < 3 else PRESENT
+        )  # One digit has most of another's strokes.
         for frame in reversed(history):
             if frame.time < not_before:
                 break

@@ -130,7 +130,7 @@ class Tracker:
     def _check_counter(self, track: Track, frame: Frame) -> None:
         if track.in_doubt or frame.time - track.read_at >= _COUNTER_CHECKS:
             reading = self._reader.improve(frame, self._reader.read(frame, [track.rect])[0])
-            track.in_doubt = not counters.still_counts(track, reading.symbols)
+            track.in_doubt = not counters.still_counts(track, reading)
             if not track.in_doubt:
                 track.counts_to = reading.symbols
                 track.take_strokes(frame, reading)
