@@ -32,7 +32,8 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
         if real and rng.random() < feed.real_share:
             strip = real.sample(rng)
         else:
-            strip = synthetic_strip(typesetter, backgrounds, rng.randint(1, longest), rng)
+            length = max(1, rng.randint(-1, longest))
+            strip = synthetic_strip(typesetter, backgrounds, length, rng)
         if width := next((w for w in _BATCH_WIDTHS if w >= strip.pixels.shape[1]), None):
             waiting[width].append(strip)
             if len(waiting[width]) == min(_COLUMNS_PER_BATCH // width, 64):

@@ -67,6 +67,7 @@ _ACRONYMS = (
     "MRI UI VIP WiFi iOS OK CEO CO2 H2O NATO WHO NGO TV USA UK EU UN BBC DNA "
     "GPS PDF 3D 4K 5G MP3 A a"
 ).split()
+_LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + "aaII"
 _LONE_SIGNS = "- - - — — & & | / • + = * © ® ♪ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
 _ENDINGS = [*",,,,,,......??!!:;", "...", "...", "?!", "!!", "'s", "-", "*", "®"]
 _PAIRS = ["()", "()", '""', '""', "''", "[]", "«»", "“”", "„“", "<>", "{}", "¿?", "¡!"]
@@ -79,6 +80,11 @@ class Corpus:
 
     def row(self, language: str, length: int, rng: random.Random) -> list[str]:
         """Return the words, in logical order, of a row of about `length` characters."""
+        if length == 1 and LANGUAGES[language][1] == "latin":
+            # A countdown's digit or a one-letter cue has no neighbours to go by.
+            return [
+                rng.choice(_LONE_CHARACTERS) + rng.choice(["", "", "", "", ".", "?", "!", "..."])
+            ]
         sentences = self._sentences.get(language)
         share = 0.15 if language in ("ar", "he", "hi", "vi") else 0.3
         if sentences and length > 5 and rng.random() < share:

@@ -2,7 +2,6 @@
 
 import math
 import random
-import string
 from dataclasses import dataclass
 
 import cv2
@@ -17,7 +16,6 @@ from models.synth.typeset import Row, Typesetter
 from vidtext.stages.pixels import Floats, Pixels
 
 _POOL_SIZE = 1500
-_LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + "aaII"
 _ICONS = "★☎✈✔☺☀☁☂♠♥♦♣●■▲►◆✂✉✿❄➜⚙⚠⚽☕☆○□◇♛♞☯⌂⚓"
 
 
@@ -93,12 +91,8 @@ class SceneMaker:
         elif rng.random() < 0.04 and self._typesetter.fonts.has("chinese"):
             setting = self._typesetter.setting(rng, "zh")
         if rng.random() < 0.14:
-            # A countdown's digit or a one-letter cue has no neighbours to mark it as text.
-            alone = rng.choice(_LONE_CHARACTERS) + rng.choice(
-                ["", "", "", "", ".", "?", "!", "..."]
-            )
-            if row := self._typesetter.set([alone], self._typesetter.setting(rng, "en"), rng):
-                return self._remember([row])
+            lone = self._typesetter.row(self._typesetter.setting(rng, "en"), 1, rng)
+            return self._remember([lone])
         longest = 40 if setting.language not in UNREADABLE else 16
         rows = [
             self._typesetter.row(

@@ -38,7 +38,7 @@ def synthetic_strip(
     setting = typesetter.setting(
         rng, language or ("en" if scene and rng.random() < 0.75 else None), size
     )
-    row = typesetter.row(setting, rng.randint(1, 4) if scene else length, rng)
+    row = typesetter.row(setting, rng.randint(2, 4) if scene else length, rng)
     mask, row_box = _with_surroundings(row, rng)
     mask = _distort(mask, row_box, scene, rng)
     height, width = mask.shape
