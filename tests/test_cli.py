@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import resource
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import sys
 from importlib.util import find_spec
 
 import pytest
+from PIL import Image
 
 from tests.support import CUES, ROOT, VIDTEXT, clip, run, timed
 from vidtext import Transcript
@@ -150,3 +152,15 @@ def test_the_decord_example(plain_clip):
         example("decord_frames.py", plain_clip)
         == "0.40 1.20 The quick brown fox\n1.60 2.60 Meet at gate 42\n"
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
+@pytest.mark.parametrize(("size", "status"), [((20_000, 20_000), 1), ((7680, 4320), 0)])
+def test_a_huge_picture_under_a_cap_on_memory(tmp_path, size, status):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+    Image.new("1", size).save(tmp_path / "upload.png")
+    result = run("scan", tmp_path / "upload.png", "--contacts", preexec_fn=cap)
+    assert result.returncode == status and ("pixels" in result.stderr) == bool(status)

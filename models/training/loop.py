@@ -93,7 +93,7 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
     network.to(options.device).train()
     for module in network.modules():
         if isinstance(module, nn.Conv2d):
-            module.to(memory_format=torch.channels_last)
+            module.weight.data = module.weight.data.to(memory_format=torch.channels_last)
     optimizers = optimizers_for(network)
     # The running average reads nearly as well as a run whose rate has already fallen.
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
