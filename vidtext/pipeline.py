@@ -21,6 +21,7 @@ from vidtext.tracking.tracker import Tracker
 _HISTORY_SECONDS = 1.4
 _HISTORY_BYTES = 150_000_000
 _HISTORY_FRAMES = 360
+_LONGEST_SKIP = 0.15  # Seconds.
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Pipeline:
         self._tracker = Tracker(self._reader, self._reporter)
         self._history: deque[Frame] = deque()
         self._attention: Attention | None = None
+        self._examined_at = 0.0
         self._counts: Counter[str] = Counter()
         self._events: list[Event] = []
 
@@ -55,6 +57,13 @@ class Pipeline:
             self._close_all(frame.time)
         self._counts["frames"] += 1
         self._attention = self._attention or Attention(self._stages.selector, frame)
+        # A repeated frame shows nothing new, but votes, sweeps and events still fall due.
+        repeated = bool(self._history) and frame.repeats(self._history[-1])
+        if repeated and frame.time - self._examined_at < _LONGEST_SKIP:
+            self._tracker.hold(frame)
+            self._remember(frame)
+            return []
+        self._examined_at = frame.time
         wanted = self._tracker.follow(frame)
         about_to_forget = (
             bool(self._history)
@@ -64,13 +73,16 @@ class Pipeline:
         wanted += self._attention.regions(frame, self._tracker.known, sweep_now=about_to_forget)
         self._search(frame, wanted)
         self._tracker.settle(frame, self._history)
+        self._remember(frame)
+        return self._take_events(frame.time)
+
+    def _remember(self, frame: Frame) -> None:
         while self._history and (
             self._history_is_full()
             or (frame.time - self._history[0].time > _HISTORY_SECONDS and len(self._history) > 1)
         ):
             self._history.popleft()
         self._history.append(frame)
-        return self._take_events(frame.time)
 
     def flush(self) -> list[Event]:
         """End every open line, at the end of the input or where a stream breaks off."""

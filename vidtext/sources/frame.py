@@ -100,6 +100,18 @@ class Frame:
         )
         return self._upright(self._scalers.convert(rows, width, height, "gray"))
 
+    def repeats(self, other: "Frame") -> bool:
+        """Whether the luma is exactly the other's, as it is for most frames of a slide."""
+        if self._luma is None or other._luma is None or self._luma.shape != other._luma.shape:
+            return False
+        # A few rows settle it for nearly every frame that differs.
+        if not np.array_equal(self._luma[::64], other._luma[::64]):
+            return False
+        kind = np.uint64 if self._luma.shape[1] % 8 == 0 else np.uint8
+        if same := np.array_equal(self._luma.view(kind), other._luma.view(kind)):
+            self.thumbnail = other.thumbnail
+        return same
+
     @cached_property
     def colour(self) -> Pixels:
         self.bytes += 3 * self.width * self.height

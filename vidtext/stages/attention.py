@@ -12,7 +12,7 @@ from vidtext.stages.select import VISIBLE_CHANGE, Selector, change
 _SWEEP_INTERVAL = 1.0  # Seconds between searches of whatever has changed, which catch slow fades.
 _WARINESS_STEP, _WARINESS_SPREAD, _MOST_WARINESS = 1.2, 0.35, 4.5  # In the selector's logits.
 _WARINESS_HALF_LIFE = 1.2
-_HINT, _HINT_INTERVAL = -1.0, 0.34
+_HINT, _HINT_INTERVAL = -1.0, 0.4
 
 
 class Attention:

@@ -67,7 +67,7 @@ class WordFinder:
         words = self._detect(usual, text, text & unknown)
         ran = bool((text & unknown).any())
 
-        if sum(rect.length * rect.height for rect in wanted) * scale**2 > 5 * _LARGE**2:
+        if any(min(rect.length, rect.height) * scale > _LARGE for rect in wanted):
             reduced = np.asarray(Image.fromarray(picture).reduce(_SHRINK_FOR_LARGE_TEXT))
             coarse = _Level.of(reduced, scale / _SHRINK_FOR_LARGE_TEXT)
             large, _ = self._gated(coarse, wanted)

@@ -125,14 +125,8 @@ def cells_near(
 
 def runs(marked: Mask | np.bool_, bridge: int = 0) -> list[tuple[int, int]]:
     """Return the start and stop of each run of True, joining those up to `bridge` apart."""
-    where = np.flatnonzero(marked)
-    if not where.size:
-        return []
-    breaks = np.flatnonzero(np.diff(where) > bridge + 1)
-    return list(
-        zip(
-            where[np.r_[0, breaks + 1]].tolist(),
-            (where[np.r_[breaks, -1]] + 1).tolist(),
-            strict=True,
-        )
-    )
+    found: list[tuple[int, int]] = []
+    for index in np.flatnonzero(marked).tolist():
+        start = found.pop()[0] if found and index - found[-1][1] <= bridge else index
+        found.append((start, index + 1))
+    return found

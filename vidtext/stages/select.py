@@ -11,7 +11,9 @@ VISIBLE_CHANGE = 5  # Grey levels in a thumbnail.
 
 
 def change(first: Pixels, second: Pixels) -> Pixels:
-    return np.maximum(first, second) - np.minimum(first, second)
+    larger = np.maximum(first, second)
+    larger -= np.minimum(first, second)
+    return larger
 
 
 class Selector(Protocol):

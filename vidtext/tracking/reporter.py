@@ -80,7 +80,7 @@ class Reporter:
             for v in t.earlier_values
         }
         for track in live:
-            if track.travel and track.is_sliding and ticker.is_ticker(track):
+            if track.is_sliding and ticker.is_ticker(track):
                 self._advance_ticker(track)
             elif track not in self._announced and self._is_settled(track, now, counting):
                 self._announce(track, track.slots)

@@ -9,6 +9,7 @@ from vidtext.sources.frame import Frame
 from vidtext.stages.geometry import Rect
 from vidtext.stages.pixels import Pixels
 from vidtext.stages.read import Reading, rectify
+from vidtext.stages.select import change
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
@@ -52,8 +53,17 @@ def _ground(grey: Pixels, word: Rect) -> float:
     return float(middle) if high - low < 2 * _PANEL_UNEVENNESS else float("nan")
 
 
+def _is_still(word: Rect, grey: Pixels, before: Pixels) -> bool:
+    now, then = (np.asarray(rectify(pixels, word)) for pixels in (grey, before))
+    return bool((change(now, then) > 40).mean() < 0.08)
+
+
 def _by_motion(reading: Reading, frame: Frame, previous: Frame) -> list[Reading]:
     """Part a still label from the ticker that runs up to it."""
+    # A label stands at one end, and its pixels are as they were.
+    ends = (word.rect for word in (reading.words[0], reading.words[-1]))
+    if sum(_is_still(rect, frame.grey, previous.grey) for rect in ends) != 1:
+        return [reading]
     strokes = Strokes(frame.grey, reading)
     lost = strokes.match(previous.grey).lost
     pairs = [strokes.within(word.rect.spans(0)[0]) for word in reading.words]

@@ -14,7 +14,7 @@ from vidtext.stages.read import Reading
 
 Shift = tuple[int, int]
 _CELL = 16  # Strip pixels: about one character.
-_PAIRS_PER_CELL = 36
+_PAIRS_PER_CELL = 30
 _SEARCH_PAIRS = 64
 _FEWEST_PAIRS = 6
 
@@ -37,7 +37,7 @@ class Strokes:
         self._sign = 1 if contrast.sum() >= 0 else -1
         contrast *= self._sign
         strong = (
-            np.flatnonzero(contrast >= max(6, 0.45 * np.quantile(contrast, 0.75)))
+            np.flatnonzero(contrast >= max(6, 0.45 * np.sort(contrast)[3 * len(contrast) // 4]))
             if contrast.size
             else columns
         )
@@ -154,11 +154,14 @@ def _boundary_pairs(
         first, last = (round((end - start) / along) for end in reading.rect.spans(strip.angle)[0])
         ink = ink.copy()
         ink[:, : max(first, 0)] = ink[:, last:] = 0
-    solid, empty = ink > min(0.55, 0.7 * ink.max()), ink < 0.35
+    solid = ink > min(0.55, 0.7 * ink.max())
     right, down = (min(max(2, round(1.6 / scale)), 7) for scale in (along, across))
+    empty = np.ones((STRIP_HEIGHT + 2 * down, ink.shape[1] + 2 * right), bool)
+    empty[down:-down, right:-right] = ink < 0.35
     pairs = []
     for dx, dy in ((right, 0), (-right, 0), (0, down), (0, -down)):
-        rows, columns = np.nonzero(solid & np.roll(empty, (-dy, -dx), (0, 1)))
+        beyond = empty[down + dy : down + dy + STRIP_HEIGHT, right + dx : right + dx + ink.shape[1]]
+        rows, columns = np.divmod(np.flatnonzero(solid & beyond), ink.shape[1])
         pairs.append(np.array([[columns, columns + dx], [rows, rows + dy]]))
     columns, rows = np.concatenate(pairs, 2)
     points = strip.point(

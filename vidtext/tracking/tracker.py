@@ -18,6 +18,7 @@ from vidtext.tracking.verdict import Verdict, judge
 _VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text.
 _VOTE_STRETCHES = (1.35, 1.1, 1.25)
 _COUNTER_CHECKS = 1.0
+_MOST_RETRIES, _RETRIES_PER_SECOND = 12.0, 1.0
 _YOUNG = 0.3  # Seconds.
 _SHORT = 3  # Symbols.
 
@@ -28,6 +29,7 @@ class Tracker:
         self.live: list[Track] = []
         self._just_closed: list[Track] = []
         self._due: list[Track] = []
+        self._retries, self._retried_at = _MOST_RETRIES, 0.0
 
     def follow(self, frame: Frame) -> list[Rect]:
         """Check every live row. Returns the regions that must be searched, whatever else says."""
@@ -38,12 +40,17 @@ class Tracker:
                 self._close(track, frame.time)
             elif track.counts_to is not None:
                 self._check_counter(track, frame)
-            elif track.in_doubt and track.match.share >= PRESENT and not track.is_sliding:
+            elif track.in_doubt and track.match.share >= PRESENT and track.legibility > 0.85:
                 self._confirm(track, frame)
         self._due = [
             track for track in self.live if not track.in_doubt and _has_more_to_show(track, frame)
         ]
         return [track.claim for track in self.live if track.in_doubt or track in self._due]
+
+    def hold(self, frame: Frame) -> None:
+        """Carry every row over a frame that repeats the one before."""
+        for track in self.live:
+            track.end, track.frames = frame.end, track.frames + 1
 
     @property
     def known(self) -> list[Rect]:
@@ -64,11 +71,23 @@ class Tracker:
                 fresh.append(row)
         legible = False
         for row, first in zip(fresh, self._reader.read(frame, rects), strict=True):
-            reading = self._reader.improve(frame, first) if _deserves_more(row, first) else first
+            reading = self._improved(frame, first) if _deserves_more(row, first) else first
             for part in self._parts(frame, reading, history):
                 self._place(frame, part, row.score, history)
             legible |= reading.legibility > 0.8 and len(reading.symbols) > 2
         return legible
+
+    def _improved(self, frame: Frame, first: Reading) -> Reading:
+        """Try harder, but not without end: a blackboard of scrawl stays scrawl in every frame."""
+        if first.legibility > 0.85:
+            return self._reader.improve(frame, first)
+        earned = _RETRIES_PER_SECOND * (frame.time - self._retried_at)
+        self._retries, self._retried_at = min(self._retries + earned, _MOST_RETRIES), frame.time
+        if self._retries < 1:
+            return first
+        reading = self._reader.improve(frame, first)
+        self._retries -= reading.legibility < SURE
+        return reading
 
     def settle(self, frame: Frame, history: Sequence[Frame]) -> None:
         """Close the rows that no reading has confirmed, and read doubtful ones once more."""
@@ -94,7 +113,7 @@ class Tracker:
     def _confirm(self, track: Track, frame: Frame) -> None:
         """Most strokes are there. One reading is cheaper than a search, if it says the same."""
         reading = self._reader.read(frame, [track.rect])[0]
-        if reading.symbols == track.symbols and reading.legibility > 0.5:
+        if reading.symbols == track.symbols:
             track.false_alarms += 1
             track.vote(frame, reading)
 
