@@ -145,11 +145,11 @@ class Corpus:
             token = _number(language, rng)
         elif roll < (0.16 if english else 0.055):
             token = self._address(rng)
-        elif roll < (0.21 if english else 0.07):
+        elif roll < (0.27 if english else 0.085):
             token = _code(rng)
-            if rng.random() < 0.25:
-                token = self.word("en", rng)[:4] + rng.choice("===??&&__@@+*/#%()") + token
-        elif roll < (0.225 if english else 0.085):
+            if rng.random() < 0.6:
+                token = self.word("en", rng)[:3] + rng.choice("=====?&___@+*/#%(()") + token[:3]
+        elif roll < (0.285 if english else 0.095):
             return rng.choice(_LONE_SIGNS)
         elif roll < 0.105:
             token = self.word("en", rng).capitalize()

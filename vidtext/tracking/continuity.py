@@ -67,6 +67,8 @@ def is_fragment(track: Track, other: Track) -> bool:
         return False
     if apart < -0.05:
         return True  # Two rows cannot stand in one place at one time.
+    if brief < 0.1 and 6 < len(track.symbols) < len(other.symbols) - 3:
+        return True  # The last words of a fade.
     # A wipe leaves one end where it was; "the" after "then" in centred captions does not.
     ends = zip(track.rect.spans(other.angle)[0], other.rect.spans(other.angle)[0], strict=True)
     anchored = min(abs(a - b) for a, b in ends) < 0.2 * other.rect.height
