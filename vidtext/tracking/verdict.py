@@ -40,5 +40,6 @@ def judge(track: Track) -> Verdict:
         return Verdict.NOTHING
     # Texture can fool the detector: the less the recognizer makes of it, the surer it must be.
     like_writing = foreign >= 0.3 * len(symbols) or (letters > 2 and track.legibility > 0.6)
-    plain = track.score > 0.75 if like_writing else track.score > 0.93 and letters + foreign > 2
+    least_score = 0.93 if not like_writing else 0.75 if track.strokes.contrast > 90 else 0.87
+    plain = track.score > least_score and (like_writing or letters + foreign > 2)
     return Verdict.UNREAD if plain else Verdict.NOTHING
