@@ -1,6 +1,7 @@
 """python -m benchmarks.long_video: an hour of 720p beside its first six minutes, and 4K."""
 
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.measure import VIDTEXT, measure
@@ -24,6 +25,17 @@ _CAPTIONS = [
 ]
 
 
+def _draw(path: Path, seconds: int, size: tuple[int, int]) -> None:
+    write_video(path, frames(_CAPTIONS, seconds, size, cuts=[5]))
+
+
+def _drawn(path: Path, seconds: int, size: tuple[int, int]) -> Path:
+    """Draw in another process: a child's peak memory starts from its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(_draw, path, seconds, size).result()
+    return path
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         video, result = Path(scratch, "video.ts"), Path(scratch, "result.json")
@@ -37,10 +49,10 @@ def main() -> None:
             )
             return cost.cpu
 
-        write_video(video, frames(_CAPTIONS, 3, (3840, 2160)))
+        _drawn(video, 3, (3840, 2160))
         read("4K, 3 s")
         loop = Path(scratch, "loop.h264")
-        video = write_video(loop, frames(_CAPTIONS, _LOOP_SECONDS, (1280, 720), cuts=[5]))
+        video = _drawn(loop, _LOOP_SECONDS, (1280, 720))
         part = video.read_bytes()
         with video.open("wb") as file:
             file.writelines([part] * (3600 // _LOOP_SECONDS))
