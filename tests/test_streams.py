@@ -65,6 +65,15 @@ def test_an_outage_is_a_gap_and_reading_resumes(extractor, mediamtx, plain_clip,
         )
 
 
+def test_a_stall_just_past_the_timeout_is_a_gap(extractor, mediamtx, plain_clip, stop):
+    stream = Stream(mediamtx.url(), timeout=3)
+    with Camera(plain_clip, mediamtx.url()), closing(extractor.watch(stream, stop=stop)) as events:
+        until(events, lambda event: event.line)
+        mediamtx.freeze()
+        threading.Timer(5, mediamtx.thaw).start()
+        assert until(events, lambda event: event.gap).gap.reason == "the server stopped answering"
+
+
 def test_a_slow_reader_drops_frames_and_says_so(extractor, mediamtx, plain_clip, stop):
     with (
         Camera(plain_clip, mediamtx.url()),

@@ -5,8 +5,9 @@ import re
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 from urllib.parse import quote
 
 import av
@@ -19,6 +20,7 @@ from vidtext.sources.clock import Clock
 from vidtext.sources.container import ODD_TAGS, decoded, decoder_for, pixel_limit, video_streams
 from vidtext.sources.frame import Frame, Presentation, Scalers
 
+_Packet = TypeVar("_Packet")
 _FIRST_RETRY, _LONGEST_RETRY = 0.25, 8.0
 _MOST_LAG = 1.5  # Seconds that a frame may wait to be read.
 _MOST_WAITING_BYTES = 300_000_000
@@ -172,7 +174,7 @@ class StreamReader:
             video = video_streams(container, name)[0]
             decoder, clock = decoder_for(video, name, limit), Clock(video)
             shown, base = None, None
-            for packet in container.demux(video):
+            for packet in _until_silent(container.demux(video), stream.timeout):
                 if self._closed.is_set():
                     return
                 for picture in decoded(decoder, packet if packet.size else None):
@@ -182,7 +184,8 @@ class StreamReader:
                         if picture is None:
                             continue
                     start, end = clock.times(picture)
-                    base = max(self.now(), self._end) if base is None else base
+                    if base is None:  # In whole milliseconds, as the lines' times are.
+                        base = round(max(self.now(), self._end) + 0.0005, 3)
                     shown = shown or Presentation.of(picture, float(video.sample_aspect_ratio or 1))
                     self._deliver(
                         Frame(
@@ -201,6 +204,16 @@ class StreamReader:
             self._put(Problem("no frames arrived", self._end, frame.time))
         frame.arrival, self._outage, self._end = time.time(), None, frame.end
         self._put(frame)
+
+
+def _until_silent(packets: Iterator[_Packet], timeout: float) -> Iterator[_Packet]:
+    """On its first timeout FFmpeg hands over a packet that it held back, and waits again."""
+    asked = time.monotonic()
+    for packet in packets:
+        if time.monotonic() - asked > 0.95 * timeout:
+            raise TimeoutError
+        yield packet
+        asked = time.monotonic()
 
 
 def _reason(error: Exception) -> str:
