@@ -83,9 +83,6 @@ class FontLibrary:
     def has(self, script: str) -> bool:
         return script in self._choices
 
-    def family_count(self, script: str) -> int:
-        return len({face.family for face in self._choices[script][0]})
-
     def pick(self, script: str, rng: random.Random) -> Face:
         return rng.choices(*self._choices[script])[0]
 
