@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import av
 import pytest
 from hypothesis import given
@@ -7,7 +9,9 @@ from PIL import Image
 from models.synth.video import Caption, frames
 from tests.support import CUES, DEJAVU, clip, line
 from vidtext import Event, InputError, OptionError, Policy, read_terms
+from vidtext.moderation import neighbours
 from vidtext.moderation.watch import with_findings, with_settled_findings
+from vidtext.passages import row_distance
 
 
 def shown(policy, text):
@@ -75,6 +79,47 @@ def test_a_phrase_is_found_when_one_row_outlasts_many_lines():
     events = [Event("appeared", upper), *(Event("ended", x) for x in [lower, *others, upper])]
     found = with_settled_findings((event for event in events), Policy(["free money"]))
     assert [event.finding.text for event in found if event.finding] == ["FREE MONEY"]
+
+
+def events_of(*lines):
+    moments = [(x.start, "appeared", x) for x in lines] + [(x.end, "ended", x) for x in lines]
+    return (Event(kind, x) for _, kind, x in sorted(moments, key=lambda moment: moment[0]))
+
+
+def found_in(events):
+    return [event.finding.text for event in events if event.finding]
+
+
+def test_the_work_for_a_line_does_not_grow_with_the_screen(monkeypatch):
+    def comparisons(columns, rows):
+        def cell(x, y):
+            box = x / columns, y / rows, (x + 0.9) / columns, (y + 0.8) / rows
+            text = {(1, 7): "get free", (1, 8): "money now"}.get((x, y), "some other words")
+            return line(text, box=box, id=x * rows + y)
+
+        monkeypatch.setattr(neighbours, "row_distance", counted := Mock(wraps=row_distance))
+        slide = events_of(*(cell(x, y) for x in range(columns) for y in range(rows)))
+        assert found_in(with_findings(slide, Policy(["free money"]))) == ["free money"]
+        return counted.call_count / (columns * rows)
+
+    assert comparisons(8, 24) < 2 * comparisons(2, 20)
+
+
+@pytest.mark.parametrize("check", [with_findings, with_settled_findings])
+def test_a_phrase_is_followed_between_captions_of_three_rows(check):
+    texts = [
+        "this is a",
+        "caption on how",
+        "to get free",
+        "money from a",
+        "man that you",
+        "never met",
+    ]
+    rows = [
+        line(text, n // 3, n // 3 + 1, (0.3, 0.7 + n % 3 * 0.06, 0.7, 0.75 + n % 3 * 0.06), id=n)
+        for n, text in enumerate(texts)
+    ]
+    assert found_in(check(events_of(*rows), Policy(["free money"]))) == ["free money"]
 
 
 def test_a_counter_hides_no_change_of_its_words(extractor):

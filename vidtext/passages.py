@@ -11,22 +11,21 @@ _MOST_AT_ONCE = 200
 
 def row_distance(first: Line, second: Line) -> float | None:
     """Return how far below `first` the row `second` stands, if the two belong to one caption."""
+    if first.start != second.start and (first.end <= second.start or second.end <= first.start):
+        return None
     (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
         first.box,
         second.box,
     )
     low, high = sorted((bottom - top, other_bottom - other_top))
     gap = other_top - bottom
-    together = (
-        max(first.start, second.start) < min(first.end, second.end) or first.start == second.start
-    )
     stacked = min(right, other_right) > max(left, other_left) and -0.5 * low < gap < 1.5 * high
-    return max(gap, 0) if together and stacked and high < 3 * low else None
+    return max(gap, 0) if stacked and high < 3 * low else None
 
 
 def caption_distance(first: Line, second: Line) -> float | None:
     """Return how far `second` is in time and place, if it takes over from `first`."""
-    if second.start <= first.start:
+    if not first.start < second.start <= first.end + _LONGEST_PAUSE:
         return None
     (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
         first.box,
@@ -35,7 +34,7 @@ def caption_distance(first: Line, second: Line) -> float | None:
     # A line whose end is not yet known has ended if another stands in its place.
     displaced = first.end == math.inf and top < (other_top + other_bottom) / 2 < bottom
     pause = 0 if displaced else second.start - first.end
-    if not -0.1 <= pause <= _LONGEST_PAUSE:
+    if pause < -0.1:
         return None
     height = max(bottom - top, other_bottom - other_top)
     near = (

@@ -1,0 +1,104 @@
+"""Remembers lines by place, and finds those that read on from one, however full the screen is."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+
+from vidtext.passages import caption_distance, row_distance
+from vidtext.results import Line
+
+REMEMBERED_LINES = 150  # Of those that have ended.
+_CONTEXT_WORDS = 24  # On either side of a line.
+_COLUMNS, _BANDS = 16, 64
+_REACH = 7.5  # In a line's heights: how far from its top the top of the next row may be.
+
+_Distance = Callable[[Line, Line], float | None]
+
+
+class Neighbours:
+    def __init__(self) -> None:
+        self.lines: dict[int, Line] = {}
+        self._cells: dict[tuple[int, int], set[int]] = defaultdict(set)
+        self._ended: deque[int] = deque()
+        # Short captions jump about the picture, so they are also looked for among the latest.
+        self._latest: deque[int] = deque(maxlen=2 * REMEMBERED_LINES)
+
+    def remember(self, line: Line, ended: bool) -> int | None:
+        """Take note of a line's latest state. Return the id of the line that made room for it."""
+        self._forget(line.id)
+        self.lines[line.id] = line if ended else replace(line, end=math.inf)
+        self._latest.append(line.id)
+        for cell in _cells(line):
+            self._cells[cell].add(line.id)
+        if ended:
+            self._ended.append(line.id)
+        if len(self._ended) <= REMEMBERED_LINES:
+            return None
+        self._forget(oldest := self._ended.popleft())
+        return oldest
+
+    def passage(self, line: Line) -> list[Line]:
+        """Return a line among the rows and captions before and after it, in reading order."""
+        return [*self._chain(line, forwards=False)[::-1], line, *self._chain(line, forwards=True)]
+
+    def _forget(self, line_id: int) -> None:
+        if line := self.lines.pop(line_id, None):
+            for cell in _cells(line):
+                self._cells[cell].remove(line_id)
+
+    def _chain(self, line: Line, forwards: bool) -> list[Line]:
+        chain, words = {line.id: line}, 0
+        while words < _CONTEXT_WORDS:
+            following = self._next_row(line, forwards, chain)
+            if not following:
+                following = self._next_caption(line, forwards, chain)
+            if not following:
+                break
+            line = chain[following.id] = following
+            words += len(line.words)
+        return list(chain.values())[1:]
+
+    def _next_row(self, line: Line, forwards: bool, taken: Container[int]) -> Line | None:
+        return _nearest(line, self._known(self._around(line), taken), row_distance, forwards)
+
+    def _next_caption(self, line: Line, forwards: bool, taken: Container[int]) -> Line | None:
+        others = self._known(self._around(line).union(self._latest), taken)
+        row = _nearest(line, others, caption_distance, forwards)
+        # A caption is entered by its top row, and left by its bottom one.
+        for _ in range(_CONTEXT_WORDS):
+            outer = row and self._next_row(row, not forwards, taken)
+            if not (row and outer and abs(outer.start - row.start) < 0.1):
+                break
+            row = outer
+        return row
+
+    def _around(self, line: Line) -> set[int]:
+        reach = _REACH * (line.box[3] - line.box[1])
+        return set().union(*(self._cells[cell] for cell in _cells(line, reach)))
+
+    def _known(self, ids: Iterable[int], taken: Container[int]) -> list[Line]:
+        return [
+            line for id in ids if id not in taken and (line := self.lines.get(id)) and line.words
+        ]
+
+
+def _nearest(line: Line, others: list[Line], distance: _Distance, forwards: bool) -> Line | None:
+    links = [
+        (apart, other.box[1] if forwards else -other.box[1], other.id, other)
+        for other in others
+        if (apart := distance(line, other) if forwards else distance(other, line)) is not None
+    ]
+    return min(links)[3] if links else None
+
+
+def _cells(line: Line, reach: float = 0.0) -> Iterator[tuple[int, int]]:
+    """Yield the cells of a grid that lie along a line's top edge, or within `reach` of it."""
+
+    def span(start: float, stop: float, count: int) -> range:
+        first, last = (min(max(int(edge * count), 0), count - 1) for edge in (start, stop))
+        return range(first, last + 1)
+
+    left, top, right, _ = line.box
+    return product(span(left, right, _COLUMNS), span(top - reach, top + reach, _BANDS))
