@@ -1,3 +1,4 @@
+from dataclasses import replace
 from unittest.mock import Mock
 
 import av
@@ -120,6 +121,27 @@ def test_a_phrase_is_followed_between_captions_of_three_rows(check):
         for n, text in enumerate(texts)
     ]
     assert found_in(check(events_of(*rows), Policy(["free money"]))) == ["free money"]
+
+
+ABOVE, BELOW = (0.3, 0.78, 0.7, 0.83), (0.3, 0.92, 0.7, 0.97)
+
+
+@pytest.mark.parametrize("check", [with_findings, with_settled_findings])
+@pytest.mark.parametrize("places", [[ABOVE], [BELOW], [ABOVE, BELOW]])
+def test_captions_are_followed_past_a_row_that_stays(check, places):
+    titles = [line("my daily tips", 0, 9, box, id=10 + n) for n, box in enumerate(places)]
+    words = [line(word, n, n + 1, id=n) for n, word in enumerate(["GET", "FREE", "MONEY"])]
+    found = check(events_of(*titles, *words), Policy(["get free money"]))
+    assert found_in(found) == ["GET FREE MONEY"]
+
+
+@pytest.mark.parametrize("check", [with_findings, with_settled_findings])
+def test_a_row_of_the_caption_is_not_passed_over(check):
+    texts = ["feel free", "to save", "money for", "later"]
+    rows = [line(t, n // 2, n // 2 + 1, id=n) for n, t in enumerate(texts)]
+    rows[::2] = [replace(row, box=ABOVE) for row in rows[::2]]
+    policy = Policy(["free money", "save later", "save money"])
+    assert found_in(check(events_of(*rows), policy)) == ["save money"]
 
 
 def test_a_counter_hides_no_change_of_its_words(extractor):

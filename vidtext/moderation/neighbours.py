@@ -4,13 +4,14 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 from vidtext.passages import caption_distance, row_distance
 from vidtext.results import Line
 
 REMEMBERED_LINES = 150  # Of those that have ended.
 _CONTEXT_WORDS = 24  # On either side of a line.
+_AT_ONCE = 0.1  # Seconds.
 _COLUMNS, _BANDS = 16, 64
 _REACH = 7.5  # In a line's heights: how far from its top the top of the next row may be.
 
@@ -39,21 +40,31 @@ class Neighbours:
         self._forget(oldest := self._ended.popleft())
         return oldest
 
-    def passage(self, line: Line) -> list[Line]:
-        """Return a line among the rows and captions before and after it, in reading order."""
-        return [*self._chain(line, forwards=False)[::-1], line, *self._chain(line, forwards=True)]
+    def passages(self, line: Line) -> Iterator[list[Line]]:
+        """Yield a line among the rows and captions before and after it, in reading order.
+
+        Where captions change beside a row that stays, such as a title, a second one leaves it out.
+        """
+        before, after = self._chain(line, forwards=False), self._chain(line, forwards=True)
+        yield [*before[::-1], line, *after]
+        if any(
+            row_distance(upper, lower) is not None for lower, upper in pairwise([line, *before])
+        ):
+            without = self._chain(line, forwards=False, past_standing=True)
+            if without != before:
+                yield [*without[::-1], line, *after]
 
     def _forget(self, line_id: int) -> None:
         if line := self.lines.pop(line_id, None):
             for cell in _cells(line):
                 self._cells[cell].remove(line_id)
 
-    def _chain(self, line: Line, forwards: bool) -> list[Line]:
+    def _chain(self, line: Line, forwards: bool, past_standing: bool = False) -> list[Line]:
         chain, words = {line.id: line}, 0
         while words < _CONTEXT_WORDS:
             following = self._next_row(line, forwards, chain)
-            if not following:
-                following = self._next_caption(line, forwards, chain)
+            if not following or (past_standing and following.start < line.start - _AT_ONCE):
+                following = self._next_caption(line, forwards, chain, past_standing) or following
             if not following:
                 break
             line = chain[following.id] = following
@@ -61,15 +72,24 @@ class Neighbours:
         return list(chain.values())[1:]
 
     def _next_row(self, line: Line, forwards: bool, taken: Container[int]) -> Line | None:
-        return _nearest(line, self._known(self._around(line), taken), row_distance, forwards)
+        others = self._known(self._around(line), taken)
+        # The caption before may not have been reported as ended yet.
+        own = [other for other in others if abs(other.start - line.start) < _AT_ONCE]
+        return _nearest(line, own, row_distance, forwards) or _nearest(
+            line, others, row_distance, forwards
+        )
 
-    def _next_caption(self, line: Line, forwards: bool, taken: Container[int]) -> Line | None:
+    def _next_caption(
+        self, line: Line, forwards: bool, taken: Container[int], past_standing: bool
+    ) -> Line | None:
         others = self._known(self._around(line).union(self._latest), taken)
         row = _nearest(line, others, caption_distance, forwards)
         # A caption is entered by its top row, and left by its bottom one.
         for _ in range(_CONTEXT_WORDS):
             outer = row and self._next_row(row, not forwards, taken)
-            if not (row and outer and abs(outer.start - row.start) < 0.1):
+            if not row or not outer or abs(outer.start - row.start) >= _AT_ONCE:
+                break
+            if past_standing and outer.end > row.end + _AT_ONCE:
                 break
             row = outer
         return row

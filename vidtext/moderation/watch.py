@@ -1,5 +1,6 @@
 """Applies a policy to lines as they come, following phrases across rows and captions."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -24,32 +25,37 @@ class Watcher:
 
     def new_findings(self, line_id: int, unfinished: bool = False) -> Iterator[Finding]:
         """Yield the matches that touch a line, each once. An unfinished line may gain words."""
-        passage = self._neighbours.passage(self._neighbours.lines[line_id])
-        words = [(owner.id, word) for owner in passage for word in owner.words]
-        # A contact detail must not run on into the next row, as two numbers would.
-        texts = [
-            word.text + ("\n" if word is owner.words[-1] else " ")
-            for owner in passage
-            for word in owner.words
-        ]
-        text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
-        counts: Counter[tuple[str, int]] = Counter()
-        for match in self._policy.matches(text):
-            hit = [
-                w
-                for w, start, stop in zip(words, starts, starts[1:], strict=False)
-                if start < match.stop and match.start < stop - 1
-            ]
-            first = hit[0][0]
-            counts[match.rule, first] += 1
-            key = match.rule, counts[match.rule, first]
-            if key in self._reported[first] or all(owner != line_id for owner, _ in hit):
-                continue
-            if unfinished and self._policy.may_turn_out_allowed(match.rule):
-                continue
-            self._reported[first].add(key)
-            shown = text[match.start : match.stop].replace("\n", " ")
-            yield Finding(match.kind, match.rule, shown, *_extent([w for _, w in hit]))
+        line = self._neighbours.lines[line_id]
+        for index, passage in enumerate(self._neighbours.passages(line)):
+            counts: Counter[tuple[str, int]] = Counter()
+            for finding, owners in _matches(self._policy, passage):
+                counts[finding.rule, owners[0]] += 1
+                key = finding.rule, counts[finding.rule, owners[0]]
+                # A second passage differs only before the line, and lacks an allowed phrase's row.
+                if line_id not in owners or (index and owners[0] == line_id):
+                    continue
+                if unfinished and self._policy.may_turn_out_allowed(finding.rule):
+                    continue
+                if key not in self._reported[owners[0]]:
+                    self._reported[owners[0]].add(key)
+                    yield finding
+
+
+def _matches(policy: Policy, passage: list[Line]) -> Iterator[tuple[Finding, list[int]]]:
+    """Yield each match with the id of the line of each of its words."""
+    words = [(owner.id, word) for owner in passage for word in owner.words]
+    # A contact detail must not run on into the next row, as two numbers would.
+    texts = [
+        word.text + ("\n" if word is owner.words[-1] else " ")
+        for owner in passage
+        for word in owner.words
+    ]
+    text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
+    for match in policy.matches(text):
+        hit = words[bisect_right(starts, match.start) - 1 : bisect_left(starts, match.stop)]
+        shown = text[match.start : match.stop].replace("\n", " ")
+        finding = Finding(match.kind, match.rule, shown, *_extent([word for _, word in hit]))
+        yield finding, [owner for owner, _ in hit]
 
 
 def _extent(words: list[Word]) -> tuple[float, float, Box, float]:
