@@ -277,6 +277,15 @@ def test_a_live_finding_is_raised_once_and_at_once():
 
 
 @pytest.mark.parametrize(
+    ("text", "at_once"), [("casino night", True), ("the casino", False), ("casino de", False)]
+)
+def test_a_live_finding_waits_only_while_an_allowed_phrase_may_follow(text, at_once):
+    policy = Policy(["casino"], ["casino de paris"])
+    kinds = [event.kind for event in with_findings(events_of(line(text)), policy)]
+    assert kinds.index("finding") == (1 if at_once else 2)
+
+
+@pytest.mark.parametrize(
     "captions",
     [
         [Caption("Come and get free", 0.2, 1.2, (0.5, 0.78)), Caption("money right now", 0.2, 1.2)],

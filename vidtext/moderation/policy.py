@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
@@ -48,11 +49,15 @@ class Policy:
             )
         self._terms, self._allowed = TermMatcher(self.terms, fuzzy), TermMatcher(self.allow)
         self._allowed_contacts = set(map(_contact_key, self.allow))
+        self._unfinished_allowed = {
+            tuple(words[start:stop])
+            for words in map(letters_of, self.allow)
+            for start, stop in combinations(range(len(words)), 2)
+        }
 
-    def may_turn_out_allowed(self, rule: str) -> bool:
-        """Whether an allowed phrase goes on after this term, as "casino royale" after "casino"."""
-        term = f" {' '.join(letters_of(rule))} "
-        return any(term in f" {' '.join(letters_of(phrase))}" for phrase in self.allow)
+    def may_turn_out_allowed(self, text: str) -> bool:
+        """Whether an allowed phrase goes on after this text, as "casino royale" after "casino"."""
+        return tuple(letters_of(text)) in self._unfinished_allowed
 
     def matches(self, text: str) -> list[Match]:
         allowed = self._allowed.find(text) if self.allow else []

@@ -28,21 +28,21 @@ class Watcher:
         line = self._neighbours.lines[line_id]
         for index, passage in enumerate(self._neighbours.passages(line)):
             counts: Counter[tuple[str, int]] = Counter()
-            for finding, owners in _matches(self._policy, passage):
+            for finding, owners, onwards in _matches(self._policy, passage):
                 counts[finding.rule, owners[0]] += 1
                 key = finding.rule, counts[finding.rule, owners[0]]
                 # A second passage differs only before the line, and lacks an allowed phrase's row.
                 if line_id not in owners or (index and owners[0] == line_id):
                     continue
-                if unfinished and self._policy.may_turn_out_allowed(finding.rule):
+                if unfinished and self._policy.may_turn_out_allowed(onwards):
                     continue
                 if key not in self._reported[owners[0]]:
                     self._reported[owners[0]].add(key)
                     yield finding
 
 
-def _matches(policy: Policy, passage: list[Line]) -> Iterator[tuple[Finding, list[int]]]:
-    """Yield each match with the id of the line of each of its words."""
+def _matches(policy: Policy, passage: list[Line]) -> Iterator[tuple[Finding, list[int], str]]:
+    """Yield each match, the line of each of its words, and the text from it to its row's end."""
     words = [(owner.id, word) for owner in passage for word in owner.words]
     # A contact detail must not run on into the next row, as two numbers would.
     texts = [
@@ -55,7 +55,8 @@ def _matches(policy: Policy, passage: list[Line]) -> Iterator[tuple[Finding, lis
         hit = words[bisect_right(starts, match.start) - 1 : bisect_left(starts, match.stop)]
         shown = text[match.start : match.stop].replace("\n", " ")
         finding = Finding(match.kind, match.rule, shown, *_extent([word for _, word in hit]))
-        yield finding, [owner for owner, _ in hit]
+        onwards = text[match.start : text.index("\n", match.stop)]
+        yield finding, [owner for owner, _ in hit], onwards
 
 
 def _extent(words: list[Word]) -> tuple[float, float, Box, float]:
