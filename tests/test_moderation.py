@@ -285,6 +285,15 @@ def test_a_live_finding_waits_only_while_an_allowed_phrase_may_follow(text, at_o
     assert kinds.index("finding") == (1 if at_once else 2)
 
 
+def test_a_live_finding_has_the_time_at_which_it_was_shown():
+    events = [
+        Event("appeared", line("cas", 5, 6), time=1005),
+        Event("ended", line("casino", 5, 60), time=1060),
+    ]
+    *_, found = with_findings((event for event in events), Policy(["casino"]))
+    assert (found.kind, found.time) == ("finding", 1005)
+
+
 @pytest.mark.parametrize(
     "captions",
     [

@@ -78,8 +78,10 @@ def with_findings(events: Events, policy: Policy) -> Events:
             if event.line is None:
                 continue
             watcher.remember(event.line, event.kind == "ended")
+            moment = event.line.end if event.kind == "ended" else event.line.start
             for finding in watcher.new_findings(event.line.id, event.kind == "appeared"):
-                yield Event("finding", finding=finding, time=event.time)
+                shown_at = event.time and event.time - moment + finding.start
+                yield Event("finding", finding=finding, time=shown_at)
 
 
 def with_settled_findings(events: Events, policy: Policy) -> Events:
