@@ -34,6 +34,7 @@ def shown(policy, text):
         ("kill", "kiII"),
         ("free money", "FREE  money"),
         ("free money", "freemoney"),
+        ("free money", "FREE!!! >>> MONEY"),
         ("free money", "f r e e m o n e y"),
         ("Straße", "STRASSE"),
         ("казино", "KA3ИHO"),
@@ -183,9 +184,12 @@ def test_the_allow_list():
         ("url", "EXAMPLE.COM"),
         ("email", "help.desk@example.com"),
         ("handle", "@quick_cash99"),
+        ("handle", "@小明123"),
         ("phone", "+1 202-555-0147"),
         ("phone", "(415) 555-0119"),
         ("phone", "07700 900123"),
+        ("phone", "030/1234567"),
+        ("phone", "202/555-0147"),
         ("phone", "06.12.34.56.78"),
         ("phone", "٠٥٠١٢٣٤٥٦٧"),
         ("phone", "+999 0000 0000"),
@@ -196,6 +200,21 @@ def test_contacts(kind, contact):
     assert [(m.kind, text[m.start : m.stop]) for m in Policy(contacts=True).matches(text)] == [
         (kind, contact)
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "contacts"),
+    [
+        ("-john@example.com", ["john@example.com"]),
+        ("-example.com", ["example.com"]),
+        ("Go to...example.com", ["example.com"]),
+        ("2025550147,2025550148", ["2025550147", "2025550148"]),
+        ("202-555-0147x12", ["202-555-0147"]),
+        ("请访问example.com或电话13812345678了解", ["example.com", "13812345678"]),
+    ],
+)
+def test_contacts_with_no_space_around_them(text, contacts):
+    assert shown(Policy(contacts=True), text) == contacts
 
 
 @pytest.mark.parametrize(
@@ -212,6 +231,9 @@ def test_contacts(kind, contact):
         "e.g. this",
         "10 000 000",
         "17/05/2024",
+        "05/2024 100",
+        "1234567,89",
+        "3,14159265",
     ],
 )
 def test_not_contacts(text):

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal
 
+from vidtext.text.folding import is_unspaced
+
 ContactKind = Literal["url", "email", "phone", "handle"]
 
 # A bare name needs a likely ending, or every missed space after a full stop would be a URL.
@@ -38,19 +40,21 @@ _LABEL = r"[^\W_](?:[\w-]{0,61}[^\W_])?"
 _TAIL = r"(?:[/?#][^\s<>\"]*)?"
 _PATTERNS: dict[ContactKind, re.Pattern[str]] = {
     "email": re.compile(
-        rf"(?<![\w.+-])\w[\w.+%-]{{0,63}} ?(?:@|\(at\)|\[at\]) ?"
+        rf"(?<!\w)\w[\w.+%-]{{0,63}} ?(?:@|\(at\)|\[at\]) ?"
         rf"(?:{_LABEL}\.){{1,6}}[^\W\d_]{{2,}}",
         re.I,
     ),
     "url": re.compile(
         rf"(?:(?:https?|ftp): ?// ?|\bwww\.)[^\s<>\"]+"
-        rf"|(?<![\w@.-])(?:{_LABEL}\.){{1,6}}(?:(?P<ending>{'|'.join(_ENDINGS)})(?![\w-])|[a-z]{{2,12}}(?=/\w))(?::\d+)?{_TAIL}"
+        rf"|(?<![\w@])(?<!\w[.-])(?:{_LABEL}\.){{1,6}}(?:(?P<ending>{'|'.join(_ENDINGS)})(?![\w-])|[a-z]{{2,12}}(?=/\w))(?::\d+)?{_TAIL}"
         rf"|\b(?:\d{{1,3}}\.){{3}}\d{{1,3}}(?::\d+|(?=/)){_TAIL}",
         re.I,
     ),
     "phone": re.compile(
-        r"(?<![\w$€£₹])(?<!\d[.,:-])(?<!(?<!\d{4})\d/)"
-        r"(?:\+ ?)?\(?\d(?:(?:[ .()-]{1,3})?\d){6,14}(?![\w%]|[.,:-]\d|/\d(?!\d{4}))"
+        r"(?<![\w$€£₹])(?<!\d[.:-])(?<!(?<!\d{4})\d[/,])(?:\+ ?)?"
+        r"(?:(?:0[1-9]\d{1,3}|\d{3}(?=/\d{3}-)) ?/ ?\d(?:[ -]?\d){4,9}"  # 030/1234567
+        r"|\(?\d(?:(?:[ .()-]{1,3})?\d){6,14})"
+        r"(?!(?!(?:x|ext)\.? ?\d)\w|%|[.:-]\d|[/,]\d(?!\d{4}))"
     ),
     "handle": re.compile(r"(?<![\w@])@(?=[\w.]*[^\W\d])\w[\w.]{0,62}\w"),
 }
@@ -65,6 +69,15 @@ _NOT_PHONES = re.compile(
 def find_contacts(text: str) -> Iterator[tuple[ContactKind, int, int]]:
     """Yield the kind, start and stop of each. An address's parts are not reported again."""
     text = "".join(str(unicodedata.decimal(char, char)) for char in text)
+    yield from (found := list(_find(text)))
+    # Chinese and Japanese may be part of a name, or run right up to one with no space.
+    if any(map(is_unspaced, text)):
+        taken = {index for _, start, stop in found for index in range(start, stop)}
+        rest = ("\n" if is_unspaced(c) or index in taken else c for index, c in enumerate(text))
+        yield from _find("".join(rest))
+
+
+def _find(text: str) -> Iterator[tuple[ContactKind, int, int]]:
     for kind, pattern in _PATTERNS.items():
         for match in list(pattern.finditer(text)):
             found = match[0].rstrip(".,;:!?'»)]" if "(" not in match[0] else ".,;:!?'»")

@@ -20,6 +20,7 @@ for _group in (
             if c.isalpha() and not (_char.isalpha() and ord(c) >> 7 == ord(_char) >> 7)
         }
 _SHORTEST_FUZZY_TERM = 6
+_WIDEST_GAP_IN_WORD, _WIDEST_GAP_BETWEEN_WORDS = 5, 40
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,8 @@ def _next_letters(units: list[_Unit], start: int, position: int, node: _Node) ->
     if position < len(units):
         yield position
     at = position
-    while position > start and at < len(units) and units[at].separates and at - position < 5:
+    widest = _WIDEST_GAP_BETWEEN_WORDS if node.opens_word else _WIDEST_GAP_IN_WORD
+    while position > start and at < len(units) and units[at].separates and at - position < widest:
         at += 1
         if at < len(units) and (node.opens_word or _is_split_word(units, position, at)):
             yield at
