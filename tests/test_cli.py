@@ -130,6 +130,17 @@ def test_scan_finds_uploads_by_content_and_echoes_no_password(plain_clip, tmp_pa
     assert result.returncode == 4 and "hunter2" not in result.stdout + result.stderr
 
 
+def test_scan_passes_over_no_file_in_silence(plain_clip, tmp_path):
+    (tmp_path / "upload123").write_bytes(plain_clip.read_bytes()[:30])
+    Image.new("RGB", (64, 64)).save(tmp_path / "photo.tiff")
+    Image.new("RGB", (64, 64)).save(tmp_path / "photo.png")
+    (tmp_path / "notes.txt").write_text("not an upload")
+    result = run("scan", ".", "--contacts", cwd=tmp_path)
+    verdicts = {row["name"]: row["verdict"] for row in map(json.loads, result.stdout.splitlines())}
+    assert verdicts == {"photo.png": "clean", "photo.tiff": "incomplete", "upload123": "incomplete"}
+    assert result.returncode == 1 and "1 file not scanned" in result.stderr
+
+
 def example(name, *arguments):
     return subprocess.check_output(
         [sys.executable, ROOT / "examples" / name, *arguments], text=True

@@ -1,6 +1,7 @@
 """`vidtext scan` and `vidtext stream`"""
 
 import argparse
+import mimetypes
 import sys
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import vidtext
 from vidtext import batch
 from vidtext.cli import arguments
-from vidtext.cli.terminal import Status, print_json, say, stop_on_signals, worst
+from vidtext.cli.terminal import Status, counted, print_json, say, stop_on_signals, worst
 from vidtext.errors import InputError, OptionError
 from vidtext.files import has_media_name
 from vidtext.logins import redacted
@@ -108,16 +109,27 @@ def run_scan(given: argparse.Namespace) -> Status:
         arguments.extractor_for(given),
     )
     statuses = []
+    passed_over: list[Path] = []
 
     def fail(error: InputError, name: str = "") -> None:
         say(f"vidtext: {error}")
         print_json(vidtext.Report(redacted(name), problems=(Problem(str(error), 0.0),)).to_dict())
         statuses.append(Status.FAILED)
 
+    def is_upload(path: Path) -> bool:
+        if _may_be_upload(path) or holds_pictures(path):
+            return True
+        passed_over.append(path)
+        return False
+
     with stop_on_signals() as stop:
-        for name in batch.list_inputs(
-            given.inputs, fail, lambda path: has_media_name(path) or holds_pictures(path)
-        ):
+        inputs = batch.list_inputs(given.inputs, fail, is_upload)
+        if passed_over:
+            say(
+                f"{counted(len(passed_over), 'file')} not scanned, being no video or image by "
+                f"name or content; the first is {passed_over[0]}"
+            )
+        for name in inputs:
             source = sys.stdin.buffer if name == "-" else name
             try:
                 report = extractor.scan(
@@ -131,6 +143,14 @@ def run_scan(given: argparse.Namespace) -> Status:
             if stop.is_set():
                 return worst([*statuses, Status.INCOMPLETE])
     return worst(statuses)
+
+
+def _may_be_upload(path: Path) -> bool:
+    """Whether a file is owed a verdict even if it cannot be opened, as a TIFF or a cut-off MP4."""
+    is_picture = (mimetypes.guess_type(path)[0] or "").startswith(("image/", "video/"))
+    return has_media_name(path) or (
+        (is_picture or not path.suffix) and not path.name.startswith(".")
+    )
 
 
 def run_stream(given: argparse.Namespace) -> Status:
