@@ -104,6 +104,23 @@ def test_ctrl_c_during_the_progress_bar_writes_what_was_read(tmp_path):
     assert result["lines"][0]["text"] == CUES[0].text
 
 
+@pytest.mark.parametrize("command", [["scan", "--contacts"], ["extract", "--threads", "1"]])
+def test_ctrl_c_names_the_inputs_that_were_not_read(plain_clip, tmp_path, command):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen(
+        [*VIDTEXT, *command, pipe, "next.mp4", "rtsp://me:hunter2@127.0.0.1/a"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        with pipe.open("wb") as writer:
+            process.send_signal(signal.SIGINT)
+            writer.write(plain_clip.read_bytes())
+        shown = process.stdout.read()
+    assert process.returncode == 3 and shown.count("not read: interrupted") == 2
+    assert "next.mp4" in shown and "hunter2" not in shown
+
+
 def test_scan_statuses(plain_clip, tmp_path):
     (tmp_path / "hit.txt").write_text("brown fox")
     (tmp_path / "miss.txt").write_text("grey wolf")

@@ -17,6 +17,7 @@ from vidtext.files import MEDIA_SUFFIXES, check_writable, write_whole
 from vidtext.formats import registry
 from vidtext.formats.escaping import printable
 from vidtext.formats.subtitles import timestamp
+from vidtext.logins import redacted
 from vidtext.machine import cores
 from vidtext.results import Role
 from vidtext.transcript import Transcript
@@ -132,13 +133,13 @@ def run(given: argparse.Namespace) -> Status:
     def read(name: str, bars: Bars, stop: threading.Event) -> None:
         if stop.is_set():
             statuses.append(Status.INCOMPLETE)
-            say(f"{name}: not read: interrupted")
+            say(f"{redacted(name)}: not read: interrupted")
             return
         began = time.monotonic()
         try:
             if output.paths:
                 check_writable(output.paths[name])
-            with bars.bar(name) as progress:
+            with bars.bar(redacted(name)) as progress:
                 transcript = extractor.extract(
                     sys.stdin.buffer if name == "-" else name, options, progress=progress, stop=stop
                 )

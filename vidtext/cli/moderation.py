@@ -130,6 +130,11 @@ def run_scan(given: argparse.Namespace) -> Status:
                 f"name or content; the first is {passed_over[0]}"
             )
         for name in inputs:
+            if stop.is_set():
+                unseen = Problem("not read: interrupted", 0.0)
+                print_json(vidtext.Report(redacted(name), problems=(unseen,)).to_dict())
+                statuses.append(Status.INCOMPLETE)
+                continue
             source = sys.stdin.buffer if name == "-" else name
             try:
                 report = extractor.scan(
@@ -140,8 +145,6 @@ def run_scan(given: argparse.Namespace) -> Status:
                 continue
             print_json(report.to_dict())
             statuses.append(_STATUS_OF_VERDICT[report.verdict])
-            if stop.is_set():
-                return worst([*statuses, Status.INCOMPLETE])
     return worst(statuses)
 
 
