@@ -71,6 +71,16 @@ def test_wrong_usage(plain_clip, arguments):
     assert os.listdir(plain_clip.parent) == ["plain.mp4"] and plain_clip.read_bytes() == before
 
 
+def test_redirected_files_are_not_replaced(plain_clip, tmp_path):
+    upload, log = shutil.copy(plain_clip, tmp_path / "upload"), tmp_path / "log"
+    log.write_text("earlier\n")
+    with upload.open("rb") as stdin, log.open("a") as stdout:
+        command = [*VIDTEXT, "extract", "-", "--format", "txt", "--out"]
+        assert subprocess.call([*command, upload], stdin=stdin) == 2
+        subprocess.check_call([*command, "/dev/stdout"], stdin=stdin, stdout=stdout)
+    assert log.read_text() == "earlier\nThe quick brown fox\nMeet at gate 42\n"
+
+
 def test_help_loads_no_model():
     result = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "vidtext", "--help"],

@@ -83,10 +83,12 @@ class Output:
             )
         if several and (given.out or given.format not in (None, "txt")):
             raise OptionError("several inputs need --out-dir")
-        if not given.out or str(given.out) == "-":
+        # Taken as a file, /dev/stdout would replace the one that the shell appends to.
+        if not given.out or str(given.out) in ("-", "/dev/stdout"):
             return cls(given.format or "txt", given.role, {}, several)
+        sources = ("/dev/stdin" if name == "-" else name for name in inputs)
         is_input = given.out.exists() and any(
-            os.path.exists(name) and given.out.samefile(name) for name in inputs
+            os.path.exists(source) and given.out.samefile(source) for source in sources
         )
         if is_input or (given.out.exists() and given.out.suffix.lower() in MEDIA_SUFFIXES):
             raise OptionError(f"{given.out}: the result would overwrite a video or image")
