@@ -11,7 +11,7 @@ from google.cloud import videointelligence
 from tests.support import ROOT, line, timed, transcript
 from vidtext import InputError, OptionError, OutputError, Problem, Transcript, Unread
 from vidtext.formats import registry
-from vidtext.results import Waypoint
+from vidtext.results import SourceInfo, Waypoint
 
 UPPER = (0.3, 0.78, 0.7, 0.83)
 HOSTILE = "<script>alert(1)</script> --> {\\an8} &amp; \\N \x1b[2J\x9b\u202e\n\n2"
@@ -102,6 +102,12 @@ def test_googles_own_client_parses_the_google_format():
         (200 * cos, -200 * sin), abs=0.2
     )
     assert "damaged data" in parsed.error.message
+
+
+def test_the_google_segment_is_the_part_that_was_read():
+    part = Transcript(SourceInfo("clip.mp4", 10.0, 640, 360, start=4.0))
+    (result,) = json.loads(registry.render(part, "google"))["annotationResults"]
+    assert result["segment"] == {"startTimeOffset": "4.000s", "endTimeOffset": "10.000s"}
 
 
 def test_json_round_trip(tmp_path):

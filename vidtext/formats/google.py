@@ -18,7 +18,7 @@ def render(transcript: Transcript) -> str:
         segments[line.text].append(_text_segment(line, transcript.source))
     result: dict[str, Any] = {
         "inputUri": printable(transcript.source.name),
-        "segment": _segment(0, transcript.source.duration),
+        "segment": _segment(transcript.source.start, transcript.source.duration),
         "textAnnotations": [{"text": text, "segments": found} for text, found in segments.items()],
     }
     notes = [f"{problem.reason} at {problem.start:g} s" for problem in transcript.problems]
