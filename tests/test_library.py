@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.servers import wait_for
 from tests.support import CUES, ROOT, VIDTEXT, line, run, timed, transcript
-from vidtext import Extractor, Library, LibraryError, Transcript
+from vidtext import Extractor, Library, LibraryError, OptionError, Transcript
 from vidtext.library.database import schema
 from vidtext.library.store import Outcome
 
@@ -107,6 +107,14 @@ def test_remove_takes_a_folder_but_not_its_namesake(library, tmp_path):
         store(library, tmp_path / name, line("hello"))
     assert library.remove(tmp_path / "tv") == 2
     assert [hit.path for hit in library.search("hello")] == [str(tmp_path / "tv2/a.mp4")]
+
+
+def test_an_empty_name_removes_nothing(library, tmp_path, monkeypatch):
+    store(library, tmp_path / "a.mp4", line("hello"))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(OptionError, match="empty name"):
+        library.remove("")
+    assert library.search("hello")
 
 
 def test_index_skips_the_unchanged_and_records_failures(library, videos, extractor):

@@ -10,6 +10,7 @@ from typing import Self
 
 import vidtext
 from vidtext.batch import list_inputs
+from vidtext.errors import OptionError
 from vidtext.library.database import Database, default_location
 from vidtext.library.reader import IsolatedReader
 from vidtext.library.store import Entry, Hit, Outcome, Store, canonical
@@ -135,4 +136,6 @@ class Library:
 
     def remove(self, path: PathName) -> int:
         """Forget a file, or all below a folder, and return how many. The files stay."""
+        if not os.fspath(path):  # It would stand for the current folder.
+            raise OptionError("an empty name is no file or folder")
         return self.store.remove(canonical(path))
