@@ -3,6 +3,7 @@
 import shutil
 import time
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -118,6 +119,26 @@ def test_workers_read_only_below_their_roots(site, plain_clip, redis):
     )
     assert result.returncode == 1 and "outside the worker's --root" in result.stderr
     assert [hit.path for hit in site.library.search("gate 42")] == [str(site.root / "a.mp4")]
+
+
+def test_an_old_transcript_does_not_pass_for_a_new_one(site, redis, tmp_path):
+    outside = shutil.copy(site.root / "a.mp4", tmp_path)
+    site.library.index(outside)
+    clip(outside, CUES[:1], 1.5)
+    site.crew.start()
+    result = run("index", outside, "--broker", redis.url, "--db", site.db, "--wait")
+    assert result.returncode == 1 and "earlier transcript" in result.stderr
+    assert site.library.search("gate 42")
+
+
+def test_waiting_asks_about_few_jobs_at_a_time(site, monkeypatch):
+    monkeypatch.setattr("vidtext.library.fleet._POLLED_AT_ONCE", 2)
+    other, *own = (site.fleet.submit(site.root / f"{n}.mp4") for n in range(6))
+    asked = Mock(wraps=site.fleet.jobs.unfinished)
+    monkeypatch.setattr(site.fleet.jobs, "unfinished", asked)
+    site.fleet.wait(own, lambda left: site.fleet.jobs.finish(own[-left]))
+    assert max(len(call.args[0]) for call in asked.call_args_list) == 2
+    assert site.fleet.jobs.unfinished() == {other}
 
 
 def test_messages_are_json_and_hold_only_an_id(site):

@@ -148,7 +148,11 @@ def _index_by_fleet(
             len(entries),
             sum(entry.status == "incomplete" for entry in entries),
         )
-        plan.errors += [entry.error for entry in entries if entry.error]
+        plan.errors += [
+            entry.error or f"{entry.path}: no worker read it as it is; its earlier transcript stays"
+            for entry in entries
+            if entry.error or not library.store.current(Path(entry.path))
+        ]
     return plan
 
 

@@ -19,6 +19,7 @@ except ImportError:
 
 QUEUE, TASK = "vidtext", "vidtext.read"
 DEFAULT_LEASE = 20.0
+_POLLED_AT_ONCE = 500
 
 
 class Fleet:
@@ -58,11 +59,15 @@ class Fleet:
 
     def wait(self, job_ids: Iterable[str], progress: Callable[[int], None] | None = None) -> None:
         """Return once these jobs are finished. `progress` gets the number left."""
-        left = set(job_ids)
-        while left := left & self.jobs.unfinished():
-            if progress:
-                progress(len(left))
-            time.sleep(0.25)
+        left = list(dict.fromkeys(job_ids))
+        # Jobs end roughly in order, so asking after the oldest is enough, however long the queue.
+        while oldest := left[:_POLLED_AT_ONCE]:
+            unfinished = self.jobs.unfinished(oldest)
+            left[:_POLLED_AT_ONCE] = [job_id for job_id in oldest if job_id in unfinished]
+            if unfinished:
+                if progress:
+                    progress(len(left))
+                time.sleep(0.25)
 
     def send(self, task: str, argument: object, queue: str) -> None:
         with (

@@ -112,9 +112,10 @@ class Jobs:
         with self._database.writing() as connection:
             return list(connection.scalars(update.returning(jobs.c.id)))
 
-    def unfinished(self) -> set[str]:
+    def unfinished(self, among: list[str] | None = None) -> set[str]:
+        query = sql.select(jobs.c.id).where(sql.true() if among is None else jobs.c.id.in_(among))
         with self._database.reading() as connection:
-            return set(connection.scalars(sql.select(jobs.c.id)))
+            return set(connection.scalars(query))
 
     def _deadline(self) -> Any:
         return self._database.now() + self._lease
