@@ -145,6 +145,24 @@ def test_a_row_of_the_caption_is_not_passed_over(check):
     assert found_in(check(events_of(*rows), policy)) == ["save money"]
 
 
+@pytest.mark.parametrize("check", [with_findings, with_settled_findings])
+@pytest.mark.parametrize(
+    ("left_to_right", "found"),
+    [
+        (["FREE", "MONEY"], ["FREE MONEY"]),
+        (["C", "A S", "I", "N", "O"], ["C A S I N O"]),
+        (["ر", "ا", "م", "ق"], ["ق م ا ر"]),
+        (["feel free", "money matters"], []),
+    ],
+)
+def test_words_and_letters_that_stand_far_apart(check, left_to_right, found):
+    lines = [
+        line(text, box=(0.2 * n, 0.5, 0.2 * n + 0.1, 0.55), id=n)
+        for n, text in enumerate(left_to_right)
+    ]
+    assert found_in(check(events_of(*lines), Policy(["free money", "casino", "قمار"]))) == found
+
+
 def test_a_counter_hides_no_change_of_its_words(extractor):
     def counter(time):
         return [

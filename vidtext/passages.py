@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from vidtext.results import Line
 
+WIDEST_SPACE = 0.25  # Of the picture's width.
 _LONGEST_PAUSE = 1.0  # Seconds between captions.
 _MOST_AT_ONCE = 200
 
 
 def row_distance(first: Line, second: Line) -> float | None:
     """Return how far below `first` the row `second` stands, if the two belong to one caption."""
-    if first.start != second.start and (first.end <= second.start or second.end <= first.start):
+    if not _together(first, second):
         return None
     (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
         first.box,
@@ -21,6 +22,22 @@ def row_distance(first: Line, second: Line) -> float | None:
     gap = other_top - bottom
     stacked = min(right, other_right) > max(left, other_left) and -0.5 * low < gap < 1.5 * high
     return max(gap, 0) if stacked and high < 3 * low else None
+
+
+def side_distance(first: Line, second: Line) -> float | None:
+    """Return how far right of `first` `second` stands, if both are lone words or letters."""
+    level = first.box[1] < (second.box[1] + second.box[3]) / 2 < first.box[3]
+    gap = second.box[0] - first.box[2]
+    beside = level and first.box[0] < second.box[0] and gap < WIDEST_SPACE
+    return gap if beside and _together(first, second) and _is_lone(first, second) else None
+
+
+def _is_lone(*lines: Line) -> bool:
+    return all(len(x.words) == 1 or all(len(word.text) == 1 for word in x.words) for x in lines)
+
+
+def _together(first: Line, second: Line) -> bool:
+    return first.start == second.start or (second.start < first.end and first.start < second.end)
 
 
 def caption_distance(first: Line, second: Line) -> float | None:

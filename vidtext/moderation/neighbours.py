@@ -6,8 +6,9 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 
-from vidtext.passages import caption_distance, row_distance
+from vidtext.passages import WIDEST_SPACE, caption_distance, row_distance, side_distance
 from vidtext.results import Line
+from vidtext.text.direction import is_rtl
 
 REMEMBERED_LINES = 150  # Of those that have ended.
 _CONTEXT_WORDS = 24  # On either side of a line.
@@ -44,6 +45,7 @@ class Neighbours:
         """Yield a line among the rows and captions before and after it, in reading order.
 
         Where captions change beside a row that stays, such as a title, a second one leaves it out.
+        Words or letters that are spaced so widely that each is a line make another.
         """
         before, after = self._chain(line, forwards=False), self._chain(line, forwards=True)
         yield [*before[::-1], line, *after]
@@ -53,6 +55,13 @@ class Neighbours:
             without = self._chain(line, forwards=False, past_standing=True)
             if without != before:
                 yield [*without[::-1], line, *after]
+        level = [
+            *self._beside(line, forwards=False)[::-1],
+            line,
+            *self._beside(line, forwards=True),
+        ]
+        if len(level) > 1:
+            yield level[::-1] if is_rtl(line.text) else level
 
     def _forget(self, line_id: int) -> None:
         if line := self.lines.pop(line_id, None):
@@ -70,6 +79,15 @@ class Neighbours:
             line = chain[following.id] = following
             words += len(line.words)
         return list(chain.values())[1:]
+
+    def _beside(self, line: Line, forwards: bool) -> list[Line]:
+        chain: list[Line] = []
+        while len(chain) < _CONTEXT_WORDS:
+            others = self._known(self._around(line, 1, WIDEST_SPACE), ())
+            if not (following := _nearest(line, others, side_distance, forwards)):
+                break
+            chain.append(line := following)
+        return chain
 
     def _next_row(self, line: Line, forwards: bool, taken: Container[int]) -> Line | None:
         others = self._known(self._around(line), taken)
@@ -94,9 +112,9 @@ class Neighbours:
             row = outer
         return row
 
-    def _around(self, line: Line) -> set[int]:
-        reach = _REACH * (line.box[3] - line.box[1])
-        return set().union(*(self._cells[cell] for cell in _cells(line, reach)))
+    def _around(self, line: Line, heights: float = _REACH, across: float = 0.0) -> set[int]:
+        down = heights * (line.box[3] - line.box[1])
+        return set().union(*(self._cells[cell] for cell in _cells(line, down, across)))
 
     def _known(self, ids: Iterable[int], taken: Container[int]) -> list[Line]:
         return [
@@ -113,12 +131,14 @@ def _nearest(line: Line, others: list[Line], distance: _Distance, forwards: bool
     return min(links)[3] if links else None
 
 
-def _cells(line: Line, reach: float = 0.0) -> Iterator[tuple[int, int]]:
-    """Yield the cells of a grid that lie along a line's top edge, or within `reach` of it."""
+def _cells(line: Line, down: float = 0.0, across: float = 0.0) -> Iterator[tuple[int, int]]:
+    """Yield the cells of a grid that lie along a line's top edge, or this near to it."""
 
     def span(start: float, stop: float, count: int) -> range:
         first, last = (min(max(int(edge * count), 0), count - 1) for edge in (start, stop))
         return range(first, last + 1)
 
     left, top, right, _ = line.box
-    return product(span(left, right, _COLUMNS), span(top - reach, top + reach, _BANDS))
+    return product(
+        span(left - across, right + across, _COLUMNS), span(top - down, top + down, _BANDS)
+    )

@@ -31,8 +31,8 @@ class Watcher:
             for finding, owners, onwards in _matches(self._policy, passage):
                 counts[finding.rule, owners[0]] += 1
                 key = finding.rule, counts[finding.rule, owners[0]]
-                # A second passage differs only before the line, and lacks an allowed phrase's row.
-                if line_id not in owners or (index and owners[0] == line_id):
+                # A further passage may lack the row that makes the line's own words allowed.
+                if line_id not in owners or (index and len(set(owners)) == 1):
                     continue
                 if unfinished and self._policy.may_turn_out_allowed(onwards):
                     continue
