@@ -137,7 +137,9 @@ def test_the_alert_example(mediamtx, plain_clip):
     assert alert == "ALERT 'brown fox'\n"
 
 
-@pytest.mark.parametrize("password", ["plain", "p@ss", "p%40ss", "a/b#c?d", "two words", "x:yz1"])
+@pytest.mark.parametrize(
+    "password", ["plain", "p@ss", "p%40ss", "a/b#c?d", "two words", "x:yz1", "p@ss/word"]
+)
 def test_passwords_as_people_type_them(password):
     from urllib.parse import unquote, urlsplit
 
@@ -149,6 +151,12 @@ def test_passwords_as_people_type_them(password):
         "/live",
     )
     assert redacted(url) == scrubbed(url, url) == "rtsp://admin:***@127.0.0.1:554/live"
+
+
+@pytest.mark.parametrize("place", ["me:pw@127.0.0.1", "me:pw@localhost:554", "[::1]:554"])
+def test_an_at_sign_in_the_path_names_no_other_host(place):
+    url = f"rtsp://{place}/live?user=me@example.com"
+    assert Stream(url).url_with_login() == url
 
 
 def test_only_rtsp_is_a_stream():

@@ -4,6 +4,8 @@ import re
 from urllib.parse import quote, unquote
 
 _LOGIN = re.compile(r"(?<=://)([^:/]*):(.*)@", re.DOTALL)
+# A host with a dot or a port ends the login, even if the path after it holds another @.
+_LOGIN_BEFORE_HOST = re.compile(r"(?<=://)([^:/]*):([^/]*)@(?=[^/@]*(?:\.\w+|:\d+|\])/)")
 _IN_QUERY = re.compile(r"(?i)((?:password|passwd|pass|pwd|token|secret|key)=)([^&\s]*)")
 
 
@@ -11,15 +13,16 @@ def escaped_login(url: str) -> str:
     """Escape the characters of a password that would otherwise end the host name."""
 
     def escape(login: re.Match[str]) -> str:
-        if re.match(r"\d+/", login[2]) and "@" not in login[1]:
-            return login[0]  # A port, and a path with an @ in it.
+        if login[1].startswith("[") or (re.match(r"\d+/", login[2]) and "@" not in login[1]):
+            return login[0]  # A host and port, and a path with an @ in it.
         user, password = (
             quote(unquote(part, errors="surrogateescape"), safe="", errors="surrogateescape")
             for part in login.groups()
         )
         return f"{user}:{password}@"
 
-    return _LOGIN.sub(escape, url, count=1)
+    pattern = _LOGIN_BEFORE_HOST if _LOGIN_BEFORE_HOST.search(url) else _LOGIN
+    return pattern.sub(escape, url, count=1)
 
 
 def redacted(url: str) -> str:
