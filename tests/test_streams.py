@@ -10,11 +10,13 @@ import time
 import traceback
 from contextlib import closing
 from datetime import datetime
+from itertools import islice
 
 import pytest
 
 from benchmarks.servers import PASSWORD, Camera, wait_for
-from tests.support import CUES, ROOT, VIDTEXT, run
+from models.synth.video import Caption
+from tests.support import CUES, DEJAVU, ROOT, VIDTEXT, clip, run
 from vidtext import OptionError, Policy, Stream, StreamError
 from vidtext.logins import redacted, scrubbed
 
@@ -126,15 +128,17 @@ def test_the_command_ends_its_open_lines_on_a_signal(mediamtx, plain_clip, in_ur
     ]
 
 
-def test_the_alert_example(mediamtx, plain_clip):
+def test_the_alert_example(mediamtx, tmp_path):
+    greek = Caption("Καλημέρα σε όλους", 1.6, 2.6, font=DEJAVU)
+    shown = clip(tmp_path / "shown.mp4", [CUES[0], greek], 3)
     command = [sys.executable, ROOT / "examples/live_alert.py", mediamtx.url(), "brown fox"]
     with (
-        Camera(plain_clip, mediamtx.url()),
+        Camera(shown, mediamtx.url()),
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
     ):
-        alert = until(process.stdout, lambda row: row.startswith("ALERT"))
+        rows = set(islice((row for row in process.stdout if not row.startswith("BLIND")), 4))
         process.kill()
-    assert alert == "ALERT 'brown fox'\n"
+    assert rows == {"ALERT 'brown fox'\n", "UNREAD text was shown\n"}
 
 
 @pytest.mark.parametrize(
