@@ -317,7 +317,7 @@ def test_a_live_finding_is_raised_once_and_at_once():
 
 
 @pytest.mark.parametrize(
-    ("text", "at_once"), [("casino night", True), ("the casino", False), ("casino de", False)]
+    ("text", "at_once"), [("casino night", True), ("the casino", False), ("casino de pa", False)]
 )
 def test_a_live_finding_waits_only_while_an_allowed_phrase_may_follow(text, at_once):
     policy = Policy(["casino"], ["casino de paris"])

@@ -1,9 +1,9 @@
 """What to look for: terms, phrases and contact details, less an allow list."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
@@ -49,15 +49,17 @@ class Policy:
             )
         self._terms, self._allowed = TermMatcher(self.terms, fuzzy), TermMatcher(self.allow)
         self._allowed_contacts = set(map(_contact_key, self.allow))
-        self._unfinished_allowed = {
-            tuple(words[start:stop])
+        self._allowed_endings = sorted(
+            " ".join(words[start:])
             for words in map(letters_of, self.allow)
-            for start, stop in combinations(range(len(words)), 2)
-        }
+            for start in range(len(words))
+        )
 
     def may_turn_out_allowed(self, text: str) -> bool:
         """Whether an allowed phrase goes on after this text, as "casino royale" after "casino"."""
-        return tuple(letters_of(text)) in self._unfinished_allowed
+        begun = " ".join(letters_of(text))
+        at = bisect_right(self._allowed_endings, begun)
+        return any(ending.startswith(begun) for ending in self._allowed_endings[at : at + 1])
 
     def matches(self, text: str) -> list[Match]:
         allowed = self._allowed.find(text) if self.allow else []
