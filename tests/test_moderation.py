@@ -350,6 +350,15 @@ def test_a_phrase_is_followed(extractor, captions):
     assert (finding.rule, finding.text.lower()) == ("get free money",) * 2
 
 
+def test_a_phrase_is_followed_through_rolling_rows(extractor):
+    rows = [
+        Caption(text, place=(0.5, 1.06 + 0.11 * n), velocity=(0, -0.4))
+        for n, text in enumerate(["Come and get free", "money right now"])
+    ]
+    report = extractor.scan(frames(rows, 3.2), Policy(["free money", "now come"]))
+    assert [finding.text for finding in report.findings] == ["free money"]
+
+
 def test_an_allowed_phrase_is_followed_too(extractor):
     captions = [Caption("CASINO", 0, 0.6), Caption("ROYALE", 0.6, 2)]
     for first in (False, True):

@@ -1,9 +1,10 @@
 """Which lines read on from one another: the next row of a caption, or the next caption."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 
-from vidtext.results import Line
+from vidtext.results import Box, Line
 
 WIDEST_SPACE = 0.25  # Of the picture's width.
 _LONGEST_PAUSE = 1.0  # Seconds between captions.
@@ -14,14 +15,32 @@ def row_distance(first: Line, second: Line) -> float | None:
     """Return how far below `first` the row `second` stands, if the two belong to one caption."""
     if not _together(first, second):
         return None
-    (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
-        first.box,
-        second.box,
-    )
+    upper, lower = _boxes_at_one_time(first, second)
+    (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = upper, lower
     low, high = sorted((bottom - top, other_bottom - other_top))
     gap = other_top - bottom
     stacked = min(right, other_right) > max(left, other_left) and -0.5 * low < gap < 1.5 * high
     return max(gap, 0) if stacked and high < 3 * low else None
+
+
+def _boxes_at_one_time(first: Line, second: Line) -> tuple[Box, Box]:
+    """A moving line's own box is from the middle of its time, when rolling rows are all alike."""
+    if first.path and second.path:
+        start = max(first.path[0].time, second.path[0].time)
+        end = min(first.path[-1].time, second.path[-1].time)
+        if start < end:
+            return _box_at(first, (start + end) / 2), _box_at(second, (start + end) / 2)
+    return first.box, second.box
+
+
+def _box_at(line: Line, time: float) -> Box:
+    index = bisect_left(line.path, time, key=lambda point: point.time)
+    before, after = line.path[index - 1], line.path[index]
+    share = (time - before.time) / (after.time - before.time)
+    left, top, right, bottom = (
+        a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)
+    )
+    return left, top, right, bottom
 
 
 def side_distance(first: Line, second: Line) -> float | None:
