@@ -34,14 +34,26 @@ russo-one saira sarabun satisfy scheherazade-new silkscreen source-code-pro sour
 source-serif-4 special-elite tajawal teko tenor-sans titillium-web ubuntu unbounded varela-round
 vazirmatn vt323 work-sans zilla-slab"
 # Families split into one file per script.
-fontsource="abel acme alexandria alfa-slab-one alumni-sans archivo-narrow arsenal arvo balsamiq-sans
-baloo-bhaijaan-2 biryani black-ops-one bowlby-one-sc bree-serif changa changa-one comic-relief
-courgette days-one didact-gothic dosis el-messiri encode-sans-condensed fira-sans-extra-condensed
-fjalla-one gelasio golos-text graduate halant jockey-one karma kaushan-script khand lalezar lemonada
-londrina-solid martel michroma mukta neucha norwester noto-nastaliq-urdu old-standard-tt passion-one
-patua-one paytone-one philosopher play poiret-one quantico reem-kufi rokkitt saira-extra-condensed
-sigmar-one signika sofia-sans staatliches suez-one syncopate tiktok-sans titan-one ubuntu-condensed
-yantramanav yellowtail zain"
+fontsource="abel acme aldrich alef alexandria alfa-slab-one allerta-stencil alumni-sans amaranth
+amita anek-devanagari architects-daughter archivo-narrow arsenal arvo arya bakbak-one
+baloo-bhaijaan-2 balsamiq-sans beiruti bellefair berkshire-swash bevan biryani black-ops-one
+bona-nova boogaloo bowlby-one bowlby-one-sc bree-serif cambay candal changa changa-one chivo coda
+comic-relief concert-one contrail-one cookie cormorant courgette crete-round cuprum damion
+david-libre days-one dekko didact-gothic dosis economica eczar el-messiri electrolize
+encode-sans-condensed faster-one fira-sans-extra-condensed fjalla-one forum francois-one fugaz-one
+gelasio glegoo gloria-hallelujah goldman golos-text gotu graduate grand-hotel great-vibes gruppo
+gulzar halant hammersmith-one handlee ibm-plex-sans-devanagari ibm-plex-sans-hebrew inknut-antiqua
+jaldi jockey-one julius-sans-one kadwa karantina karma katibeh kaushan-script khand khula krona-one
+kufam kurale laila lalezar lemonada limelight lobster-two londrina-solid mada marcellus markazi-text
+martel martel-sans merienda metrophobic michroma miriam-libre mirza monda mukta neucha news-cycle
+nixie-one norwester noto-nastaliq-urdu noto-serif-devanagari old-standard-tt oranienbaum oxanium
+palanquin palanquin-dark passion-one pathway-gothic-one patua-one paytone-one philosopher pirata-one
+play poiret-one pragati-narrow prata quantico racing-sans-one rakkas rammetto-one reem-kufi
+rhodium-libre rokkitt rowdies rozha-one rye saira-extra-condensed sansita sarala sarpanch
+secular-one share-tech-mono shrikhand sigmar-one signika six-caps sofia-sans squada-one staatliches
+stardos-stencil suez-one sumana sura syncopate tiktok-sans tiro-devanagari-hindi titan-one
+ubuntu-condensed ultra vesper-libre viga vollkorn yanone-kaffeesatz yantramanav yatra-one yellowtail
+yeseva-one zain"
 
 apt-get download $(printf 'fonts-%s ' $debian_fonts) culmus $debian_text
 npm pack --silent $(printf '@expo-google-fonts/%s ' $google_fonts) \

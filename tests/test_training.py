@@ -152,10 +152,12 @@ def test_a_quantization_range_gives_up_a_rare_outlier():
 
 def test_muon_evens_out_singular_values():
     torch.manual_seed(0)
-    values = torch.linalg.svdvals(
-        orthogonalize(torch.randn(16, 90) * torch.linspace(0.1, 3, 16)[:, None])
-    )
-    assert values.min() > 0.6 and values.max() < 1.25
+    wide = torch.randn(16, 90) * torch.linspace(0.1, 3, 16)[:, None]
+    matrices = [wide, 1e-3 * wide[:, :50].T]
+    for matrix, result in zip(matrices, orthogonalize(matrices), strict=True):
+        values = torch.linalg.svdvals(result)
+        assert result.shape == matrix.shape and (result * matrix).sum() > 0
+        assert values.min() > 0.6 and values.max() < 1.25
 
 
 def test_soft_nms_lowers_an_overlapped_score():

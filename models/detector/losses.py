@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from models.detector.network import Detector
 from models.synth.scenes import Scene
-from models.training.loop import Batch
+from models.training.supply import Batch
 from vidtext.stages import anchors
 from vidtext.stages.anchors import ANCHORS, OFFSET_UNIT, STRIDE
 from vidtext.stages.pixels import Floats, picture_batch

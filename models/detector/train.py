@@ -7,7 +7,8 @@ from models.detector.losses import collate, losses
 from models.detector.network import Detector
 from models.detector.real import RealScenes
 from models.synth.scenes import SceneMaker
-from models.training.loop import Batch, Feed, Recipe, train
+from models.training.loop import Feed, Recipe, train
+from models.training.supply import Batch, recoloured
 
 _WIDTH, _HEIGHT, _PICTURES_PER_BATCH = 320, 192, 16
 
@@ -23,12 +24,16 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
                 else maker.scene(
                     _WIDTH, _HEIGHT, rng, rng.choice([0, 1, 2, 3, 4, 5, 6, 7]), smallest=8
                 )
-                for _ in range(_PICTURES_PER_BATCH)
+                for _ in range(feed.batch_scale * _PICTURES_PER_BATCH)
             ]
         )
 
 
-RECIPE = Recipe("detector", Detector, batches, losses)
+def vary(batch: Batch) -> Batch:
+    return recoloured(batch[0]), *batch[1:]
+
+
+RECIPE = Recipe("detector", Detector, batches, losses, vary)
 
 if __name__ == "__main__":
     train(RECIPE)

@@ -12,7 +12,8 @@ from models.detector.losses import covered_cells
 from models.detector.real import RealScenes
 from models.gate.network import Gate
 from models.synth.scenes import Scene, SceneMaker
-from models.training.loop import Batch, Feed, Recipe, train
+from models.training.loop import Feed, Recipe, train
+from models.training.supply import Batch, recoloured
 from vidtext.stages.pixels import CELL, Floats, picture_batch
 
 _WIDTH, _HEIGHT, _PICTURES_PER_BATCH = 256, 160, 24
@@ -57,13 +58,11 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
             real.sample(_WIDTH, _HEIGHT, rng, smallest=5)
             if real and rng.random() < feed.real_share
             else maker.scene(_WIDTH, _HEIGHT, rng, rng.choice([0, 1, 2, 3, 4]), smallest=5)
-            for _ in range(_PICTURES_PER_BATCH)
+            for _ in range(feed.batch_scale * _PICTURES_PER_BATCH)
         ]
         pictures = torch.from_numpy(picture_batch([scene.pixels for scene in scenes]))
         targets = torch.from_numpy(np.stack([_targets(scene) for scene in scenes]))
         yield pictures, targets
-        # Drawing a batch costs more than learning from it, so use its negative image too.
-        yield -pictures.flip(1), targets
 
 
 def losses(network: Gate, batch: Batch) -> dict[str, Tensor]:
@@ -75,7 +74,17 @@ def losses(network: Gate, batch: Batch) -> dict[str, Tensor]:
     }
 
 
-RECIPE = Recipe("gate", Gate, batches, losses)
+def mirrored(batch: Batch) -> Batch:
+    """Sometimes flip pictures with their maps. At this size, mirrored text looks like text."""
+    axes = [axis for axis in (2, 3) if random.random() < 0.3]
+    return tuple(tensor.flip(axes) for tensor in batch)
+
+
+def vary(batch: Batch) -> Batch:
+    return mirrored((recoloured(batch[0]), batch[1]))
+
+
+RECIPE = Recipe("gate", Gate, batches, losses, vary)
 
 if __name__ == "__main__":
     train(RECIPE)

@@ -11,7 +11,8 @@ from torch.nn import functional
 from models.recognizer.network import Recognizer
 from models.recognizer.real import RealStrips
 from models.synth.strips import Strip, synthetic_strip
-from models.training.loop import Batch, Feed, Recipe, train
+from models.training.loop import Feed, Recipe, train
+from models.training.supply import Batch, relit, uniform
 from vidtext.stages.pixels import STRIP_STRIDE, strip_batch
 from vidtext.text.alphabet import SYMBOLS
 
@@ -36,7 +37,7 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
             strip = synthetic_strip(typesetter, backgrounds, length, rng)
         if width := next((w for w in _BATCH_WIDTHS if w >= strip.pixels.shape[1]), None):
             waiting[width].append(strip)
-            if len(waiting[width]) == min(_COLUMNS_PER_BATCH // width, 64):
+            if len(waiting[width]) == feed.batch_scale * min(_COLUMNS_PER_BATCH // width, 64):
                 yield _collate(waiting[width], width)
                 waiting[width] = []
                 step += 1
@@ -70,14 +71,29 @@ def losses(network: Recognizer, batch: Batch) -> dict[str, Tensor]:
         zero_infinity=True,
     )
     return {
-        "ctc": reading / (_COLUMNS_PER_BATCH / 16),
+        "ctc": reading / (len(pixels) * pixels.shape[3] / 16),
         "strokes": functional.binary_cross_entropy_with_logits(
             stroke_logits, strokes.clamp(min=0), weight=(strokes >= 0).float()
         ),
     }
 
 
-RECIPE = Recipe("recognizer", Recognizer, batches, losses)
+def vary(batch: Batch) -> Batch:
+    """Squeeze, lean and shift each strip a little, with its strokes, keeping its start in place."""
+    pixels, strokes, *labels = batch
+    height, width = pixels.shape[2:]
+    x = torch.arange(0.5, width, device=pixels.device)
+    y = torch.arange(0.5, height, device=pixels.device)[:, None] - height / 2
+    across = x * uniform(pixels, 1, 1.1) + y * uniform(pixels, -0.08, 0.08)
+    down = y * uniform(pixels, 0.97, 1.1) + uniform(pixels, -0.8, 0.8)
+    grid = torch.stack([2 * across / width - 1, (2 * down / height).expand_as(across)], 4)[:, 0]
+    moved = functional.grid_sample(
+        torch.cat([pixels, strokes], 1), grid, padding_mode="border", align_corners=False
+    )
+    return relit(moved[:, :1] * (across < width + 1)), moved[:, 1:], *labels
+
+
+RECIPE = Recipe("recognizer", Recognizer, batches, losses, vary)
 
 if __name__ == "__main__":
     train(RECIPE)

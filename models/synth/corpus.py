@@ -2,33 +2,37 @@
 
 import gettext
 import json
+import os
 import random
 import re
 import string
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
+from typing import TypeVar
 
 import wordfreq
 
 from vidtext.text import alphabet
 
+T = TypeVar("T")
 # Language: (share of rows, the script that its font must cover).
 LANGUAGES = {
-    "en": (28, "latin"),
+    "en": (32, "latin"),
     **dict.fromkeys(["es", "de", "fr"], (2.6, "latin")),
     **dict.fromkeys(["pt", "it", "nl", "sv", "da", "fi", "is", "ca"], (0.35, "latin")),
     **dict.fromkeys(["pl", "cs", "tr", "ro"], (0.7, "latin-extended")),
     **dict.fromkeys(["hu", "lt", "lv", "sk", "sh"], (0.3, "latin-extended")),
-    "vi": (8, "vietnamese"),
+    "vi": (6, "vietnamese"),
     "ru": (8, "cyrillic"),
     "uk": (1, "cyrillic"),
     **dict.fromkeys(["bg", "mk", "sr"], (0.3, "cyrillic")),
     "ar": (12, "arabic"),
-    "fa": (1.5, "persian"),
-    "ur": (1.2, "urdu"),
+    "fa": (1.8, "persian"),
+    "ur": (1.8, "urdu"),
     "he": (6, "hebrew"),
-    "hi": (18, "devanagari"),
+    "hi": (15, "devanagari"),
     "zh": (1.2, "chinese"),
     "ja": (0.6, "japanese"),
     "ko": (0.5, "korean"),
@@ -75,7 +79,13 @@ _PAIRS = ["()", "()", '""', '""', "''", "[]", "«»", "“”", "„“", "<>", 
 
 class Corpus:
     def __init__(self, text_folder: Path) -> None:
-        self._sentences = _load_sentences(text_folder)
+        self._folder = text_folder
+        self._sentences = _cached(
+            text_folder / "sentences.json",
+            lambda: {
+                name: _sentences(text_folder, name) for name in LANGUAGES if name not in UNREADABLE
+            },
+        )
         self._lists: dict[str, tuple[list[str], list[float], list[list[str]]]] = {}
 
     def row(self, language: str, length: int, rng: random.Random) -> list[str]:
@@ -116,9 +126,9 @@ class Corpus:
     def _word_list(self, language: str) -> tuple[list[str], list[float], list[list[str]]]:
         """Return words, their flattened frequencies, and the words that hold each letter."""
         if language not in self._lists:
-            frequencies = wordfreq.get_frequency_dict(language, "small")
-            words = [w for w in frequencies if len(w) < 18 and _is_native(w, language)]
-            weights = list(accumulate(frequencies[word] ** 0.65 for word in words))
+            counts = _cached(self._folder / f"words-{language}.json", lambda: _counts(language))
+            words = list(counts)
+            weights = list(accumulate(count**0.65 for count in counts.values()))
             if language == "de":  # wordfreq folds the sharp s away.
                 words = [
                     re.sub("(?<=[äöüiau])ss|(?<=ro)ss", "ß", w) if n % 2 else w
@@ -235,14 +245,22 @@ def _recase(words: list[str], language: str, rng: random.Random) -> list[str]:
     return capitalized + words[count:]
 
 
-def _load_sentences(folder: Path) -> dict[str, list[str]]:
-    cache = folder / "sentences.json"
-    if not cache.exists():
-        found = {lang: _sentences(folder, lang) for lang in LANGUAGES if lang not in UNREADABLE}
-        folder.mkdir(parents=True, exist_ok=True)
-        cache.write_text(json.dumps(found), "utf-8")
-    sentences: dict[str, list[str]] = json.loads(cache.read_text("utf-8"))
-    return sentences
+def _cached(path: Path, make: Callable[[], T]) -> T:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}")  # Several workers may get here at once.
+        partial.write_text(json.dumps(make(), ensure_ascii=False), "utf-8")
+        partial.replace(path)
+    return json.loads(path.read_text("utf-8"))
+
+
+def _counts(language: str) -> dict[str, int]:
+    """Return the language's words, and how often each occurs in a hundred million."""
+    return {
+        word: round(frequency * 1e8)
+        for word, frequency in wordfreq.get_frequency_dict(language, "small").items()
+        if len(word) < 18 and _is_native(word, language)
+    }
 
 
 def _sentences(folder: Path, language: str) -> list[str]:

@@ -18,6 +18,8 @@ def degrade(picture: Pixels, rng: random.Random, blur: float = 1) -> Pixels:
         picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 0.3 + 0.6 * blur))
     elif rng.random() < 0.05:
         picture = cv2.blur(picture, (1 + round(rng.uniform(0.5, 2) * blur), 1))
+    elif rng.random() < 0.025:
+        picture = _combed(picture, rng.choice([-1, 1]) * (1 + round(rng.uniform(0, 1.5) * blur)))
     if rng.random() < 0.08:
         picture = cv2.addWeighted(picture, 1.8, cv2.GaussianBlur(picture, (0, 0), 1.2), -0.8, 0)
     if rng.random() < 0.2:
@@ -31,6 +33,13 @@ def degrade(picture: Pixels, rng: random.Random, blur: float = 1) -> Pixels:
         _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(22, 92)])
         return cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
     return picture
+
+
+def _combed(picture: Pixels, shift: int) -> Pixels:
+    """Move every other row sideways, as interlacing does to a ticker."""
+    combed = picture.copy()
+    combed[::2] = np.roll(picture[::2], shift, 1)
+    return combed
 
 
 def through_h264(frames: list[Pixels], quantizer: int) -> list[Pixels]:

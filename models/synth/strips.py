@@ -30,11 +30,11 @@ def synthetic_strip(
     rng: random.Random,
     language: str | None = None,
 ) -> Strip:
-    if rng.random() < 0.025:
+    if rng.random() < 0.035:
         return _no_text(backgrounds, length, rng)
     # Scene text is short, often crooked and often blurred.
-    scene = rng.random() < 0.12
-    size = rng.randint(10, 16) if rng.random() < 0.08 else 36
+    scene = rng.random() < 0.15
+    size = rng.randint(9, 16) if rng.random() < 0.09 else 36
     setting = typesetter.setting(
         rng, language or ("en" if scene and rng.random() < 0.75 else None), size
     )
@@ -77,7 +77,11 @@ def synthetic_strip(
 
 def _no_text(backgrounds: Backgrounds, length: int, rng: random.Random) -> Strip:
     width = 24 + 10 * length
-    picture = cv2.cvtColor(backgrounds.sample(width, STRIP_HEIGHT, rng, 0.75), cv2.COLOR_RGB2GRAY)
+    if rng.random() < 0.3:
+        colour = backgrounds.texture(width, STRIP_HEIGHT, rng)
+    else:
+        colour = backgrounds.sample(width, STRIP_HEIGHT, rng, 0.75)
+    picture = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
     return Strip(degrade(picture, rng), "", np.zeros_like(picture))
 
 

@@ -20,10 +20,10 @@ from torch.utils.data import DataLoader, IterableDataset
 from models.synth.materials import Materials
 from models.training import checkpoint
 from models.training.muon import optimizers_for
+from models.training.supply import Batch, Supply, packed
 
-Batch = tuple[Tensor, ...]
 _WARM_UP_STEPS = 60
-_SECONDS_BETWEEN_SAVES = 120
+_SECONDS_BETWEEN_SAVES = 60
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Feed:
     labelled: list[Path]  # Folders or zips of real images with a labels.jsonl.
     real_share: float
     steps_done: int
+    batch_scale: int = 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Recipe:
     network: Callable[[], nn.Module]
     batches: Callable[[Feed, random.Random], Iterator[Batch]]
     losses: Callable[[Any, Batch], dict[str, Tensor]]
+    vary: Callable[[Batch], Batch]  # Makes a batch worth seeing again.
 
 
 class _Batches(IterableDataset[Batch]):
@@ -52,7 +54,7 @@ class _Batches(IterableDataset[Batch]):
         cv2.setNumThreads(0)
         worker = torch.utils.data.get_worker_info()
         seed = f"{self._feed.steps_done} {worker.id if worker else 0}"
-        return self._recipe.batches(self._feed, random.Random(seed))
+        return map(packed, self._recipe.batches(self._feed, random.Random(seed)))
 
 
 def parse_options(name: str, arguments: list[str] | None) -> argparse.Namespace:
@@ -78,6 +80,8 @@ def parse_options(name: str, arguments: list[str] | None) -> argparse.Namespace:
     add("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     add("--threads", type=int, default=1, help="threads for torch")
     add("--workers", type=int, default=0, help="processes that draw examples; use many with a GPU")
+    add("--batch-scale", type=int, default=1, help="multiplies the batch size; for a GPU")
+    add("--uses", type=int, default=1, help="times an example may be used while drawing lags")
     return parser.parse_args(arguments)
 
 
@@ -102,19 +106,24 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
         options.labelled,
         options.real_share,
         progress.steps,
+        options.batch_scale,
     )
-    batches = iter(DataLoader(_Batches(recipe, feed), batch_size=None, num_workers=options.workers))
+    drawn = DataLoader(
+        _Batches(recipe, feed), batch_size=None, num_workers=options.workers, in_order=False
+    )
+    supply = Supply(iter(drawn), recipe.vary, options.uses, options.device)
+    batches = iter(supply)
 
     stop: list[int] = []
     previous = signal.signal(signal.SIGTERM, lambda number, _: stop.append(number))
-    history: dict[str, list[float]] = defaultdict(list)
+    history: dict[str, list[Tensor]] = defaultdict(list)
     began = saved = time.monotonic()
     minutes_before, first_step, done = progress.minutes, progress.steps, 0.0
     while not stop:
         falling = min(1, (1 - done) / max(options.decay, 1e-9))
         rising = min(1, (progress.steps - first_step + 1) / _WARM_UP_STEPS)
         rate = rising * (options.final_rate + (options.rate - options.final_rate) * falling)
-        batch = tuple(tensor.to(options.device) for tensor in next(batches))
+        batch = next(batches)
         for name, value in _step(recipe, network, optimizers, batch, rate).items():
             history[name].append(value)
         average.update_parameters(network)
@@ -127,10 +136,10 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
             stop.append(0)
         if stop or now - saved > _SECONDS_BETWEEN_SAVES:
             checkpoint.save(path, average.module, progress)
-            means = " ".join(f"{name}={sum(v) / len(v):.4f}" for name, v in history.items())
+            means = " ".join(f"{name}={torch.stack(v).mean():.4f}" for name, v in history.items())
             print(
                 f"{progress.minutes:.1f} min, {progress.steps} steps, {progress.examples} "
-                f"examples, rate {rate:.5f}: {means}",
+                f"examples ({supply.fresh_examples} drawn in this run), rate {rate:.5f}: {means}",
                 flush=True,
             )
             history.clear()
@@ -144,12 +153,13 @@ def _step(
     optimizers: list[torch.optim.Optimizer],
     batch: Batch,
     rate: float,
-) -> dict[str, float]:
+) -> dict[str, Tensor]:
     losses = recipe.losses(network, batch)
     network.zero_grad()
     torch.stack(list(losses.values())).sum().backward()
     if torch.isfinite(nn.utils.clip_grad_norm_(network.parameters(), 5)):
         for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = rate
+            for group in optimizer.param_groups:
+                group["lr"] = rate
             optimizer.step()
-    return {name: loss.item() for name, loss in losses.items()}
+    return {name: loss.detach() for name, loss in losses.items()}
