@@ -10,6 +10,7 @@ from benchmarks.measure import clips_of, score
 from benchmarks.stand_ins import differencing, every_frame, open_gate
 from vidtext import Extractor, Options
 from vidtext.run import Run
+from vidtext.sources import pacing
 from vidtext.sources.file import FileSource
 from vidtext.stages.detect import Detector
 from vidtext.stages.find import WordFinder
@@ -36,7 +37,7 @@ def main() -> None:
                 began = time.process_time()
                 for clip in clips_of(folder):
                     run = Run(
-                        FileSource(clip, Options()), variants[name], Options(), decode_ahead=False
+                        FileSource(clip, Options()), variants[name], Options(), pacing.in_bursts
                     )
                     run.transcript(name).save(Path(scratch, f"{clip.name}.json"))
                 cpu += time.process_time() - began

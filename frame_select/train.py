@@ -25,7 +25,7 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
             synthetic_clip(maker, _WIDTH, _HEIGHT, rng)
             for _ in range(feed.batch_scale * _CLIPS_PER_BATCH)
         ]
-        frames = centred(np.stack([clip.frames for clip in clips]).astype(np.float32))
+        frames = centred([clip.frames for clip in clips])
         maps = [cell_targets(c.new_words, c.unsure_words, (_HEIGHT, _WIDTH), CELL) for c in clips]
         yield torch.from_numpy(frames), torch.from_numpy(np.stack(maps)[:, None])
 

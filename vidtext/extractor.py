@@ -20,6 +20,7 @@ from vidtext.options import Options
 from vidtext.pipeline import Stages
 from vidtext.results import Event, Recognition
 from vidtext.run import Progress, Run
+from vidtext.sources import pacing
 from vidtext.sources.arrays import as_rgb
 from vidtext.sources.file import FileSource
 from vidtext.sources.inputs import Input, as_source
@@ -138,9 +139,11 @@ class Extractor:
         progress: Progress | None = None,
         stop: threading.Event | None = None,
     ) -> Run:
-        # A caller's iterator stays in the caller's thread.
-        decode_ahead = (self.threads or cores()) > 1 and isinstance(source, FileSource)
-        return Run(source, self.stages, options, decode_ahead, progress, stop)
+        # A caller's iterator stays in the caller's thread, and may be live.
+        paced = pacing.on_demand
+        if isinstance(source, FileSource):
+            paced = pacing.in_a_thread if (self.threads or cores()) > 1 else pacing.in_bursts
+        return Run(source, self.stages, options, paced, progress, stop)
 
     @property
     def version(self) -> str:

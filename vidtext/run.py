@@ -1,25 +1,22 @@
 """Drives one source through the pipeline, and gathers its events into a transcript."""
 
-import queue
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 
 from vidtext.options import Options
 from vidtext.pipeline import Pipeline, Stages
 from vidtext.results import Event, Line, Problem, SourceInfo, Unread
 from vidtext.sources.frame import Frame
-from vidtext.sources.source import Items, Source
+from vidtext.sources.pacing import Pacing
+from vidtext.sources.source import Source
 from vidtext.tracking.roles import with_roles
 from vidtext.transcript import Transcript, numbered
 
 Progress = Callable[[float, float | None], None]
 """Called with the seconds read so far, and the expected total if it is known."""
-
-_DECODED_AHEAD_BYTES = 100_000_000
-_DECODED_AHEAD_FRAMES = 48
 
 
 class Run:
@@ -28,11 +25,11 @@ class Run:
         source: Source,
         stages: Stages,
         options: Options,
-        decode_ahead: bool,
+        paced: Pacing,
         progress: Progress | None = None,
         stop: threading.Event | None = None,
     ) -> None:
-        self._source, self._options, self._decode_ahead = source, options, decode_ahead
+        self._source, self._options, self._paced = source, options, paced
         self._progress, self._stop = progress, stop or threading.Event()
         self._pipeline = Pipeline(stages, options)
         self._info = SourceInfo(source.name, 0.0, 0, 0, options.start)
@@ -41,7 +38,7 @@ class Run:
     def events(self) -> Generator[Event, None, None]:
         deadline = self._options.limits.deadline
         due = time.monotonic() + deadline if deadline else None
-        items = _decoded_ahead(self._source.read()) if self._decode_ahead else self._source.read()
+        items = self._paced(self._source.read())
         with closing(items):
             for item in items:
                 if self.frame and (self._stop.is_set() or (due and time.monotonic() > due)):
@@ -100,39 +97,3 @@ def add_problem(problems: list[Problem], new: Problem) -> None:
         problems[-1] = replace(last, end=new.end and max(last.end, new.end))
     else:
         problems.append(new)
-
-
-def _decoded_ahead(items: Items) -> Items:
-    """Decode and scale in a thread of their own, a bounded way ahead of the reader."""
-    ready: queue.Queue[Frame | Problem | BaseException | None] = queue.Queue(2)
-    abandoned = threading.Event()
-
-    def decode() -> None:
-        try:
-            with closing(items):
-                for item in items:
-                    if isinstance(item, Frame):
-                        item.thumbnail  # noqa: B018 - computed here, and cached.
-                        ready.maxsize = min(
-                            max(_DECODED_AHEAD_BYTES // item.bytes, 2), _DECODED_AHEAD_FRAMES
-                        )
-                    ready.put(item)
-                    if abandoned.is_set():
-                        break
-            ready.put(None)
-        except BaseException as error:
-            ready.put(error)
-
-    thread = threading.Thread(target=decode, name="vidtext-decode", daemon=True)
-    thread.start()
-    try:
-        while (item := ready.get()) is not None:
-            if isinstance(item, BaseException):
-                raise item
-            yield item
-    finally:
-        abandoned.set()
-        while thread.is_alive():
-            with suppress(queue.Empty):
-                ready.get_nowait()
-            thread.join(0.001)

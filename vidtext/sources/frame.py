@@ -23,12 +23,14 @@ class Scalers:
     def __init__(self) -> None:
         self._scalers: dict[tuple[str, int, int], VideoReformatter] = {}
 
-    def convert(self, picture: av.VideoFrame, width: int, height: int, layout: str) -> Pixels:
+    def convert(
+        self, picture: av.VideoFrame, width: int, height: int, layout: str
+    ) -> av.VideoFrame:
         progressive_420 = picture.format.name == "yuv420p" and not picture.interlaced_frame
-        if layout == "rgb24" and progressive_420 and width != picture.width:
+        if layout != "gray" and progressive_420 and width != picture.width:
             # Scaling in YUV and converting afterwards is four times as fast as both at once.
             picture = self._reformat(picture, width, height, "yuv420p")
-        return np.asarray(self._reformat(picture, width, height, layout).to_ndarray(), np.uint8)
+        return self._reformat(picture, width, height, layout)
 
     def _reformat(
         self, picture: av.VideoFrame, width: int, height: int, layout: str
@@ -98,7 +100,7 @@ class Frame:
         rows = av.VideoFrame.from_numpy_buffer(
             self._luma[:: max(1, len(self._luma) // (2 * height))], "gray"
         )
-        return self._upright(self._scalers.convert(rows, width, height, "gray"))
+        return self._upright(_view(self._scalers.convert(rows, width, height, "gray"), 0))
 
     def repeats(self, other: "Frame") -> bool:
         """Whether the luma is exactly the other's, as it is for most frames of a slide."""
@@ -118,8 +120,17 @@ class Frame:
         return self.scaled(*self.size)
 
     def scaled(self, width: int, height: int, layout: str = "rgb24") -> Pixels:
+        converted = self._converted(width, height, layout)
+        return self._upright(np.asarray(converted.to_ndarray(), np.uint8))
+
+    def planes(self, width: int, height: int) -> list[Pixels]:
+        """Red, green and blue apart, as the networks take them."""
+        converted = self._converted(width, height, "gbrp")
+        return [self._upright(_view(converted, index)) for index in (2, 0, 1)]
+
+    def _converted(self, width: int, height: int, layout: str) -> av.VideoFrame:
         stored = (height, width) if self._turns % 2 else (width, height)
-        return self._upright(self._scalers.convert(self._picture, *stored, layout))
+        return self._scalers.convert(self._picture, *stored, layout)
 
     def _upright(self, pixels: Pixels) -> Pixels:
         turned = np.rot90(pixels, self._turns) if self._turns else pixels
@@ -127,9 +138,13 @@ class Frame:
 
 
 def _luma_view(picture: av.VideoFrame) -> Pixels | None:
-    plane = picture.planes[0]
-    if picture.format.name not in _PLANAR_8_BIT or plane.line_size < 0:
+    if picture.format.name not in _PLANAR_8_BIT or picture.planes[0].line_size < 0:
         return None
+    return _view(picture, 0)
+
+
+def _view(picture: av.VideoFrame, index: int) -> Pixels:
+    plane = picture.planes[index]
     rows = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
     return rows.reshape(plane.height, -1)[:, : plane.width]
 

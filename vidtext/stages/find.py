@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from vidtext.sources.frame import Frame
 from vidtext.stages.detect import ALIGNMENT, Detector
@@ -33,11 +32,15 @@ class _Level:
     scale: float
 
     @classmethod
-    def of(cls, pixels: Pixels, scale: float) -> "_Level":
-        padding = [(0, -side % ALIGNMENT) for side in pixels.shape[:2]]
-        if any(after for _, after in padding):
-            pixels = np.pad(pixels, [*padding, (0, 0)], mode="edge")
-        return cls(pixels, scale)
+    def of(cls, frame: Frame, scale: float) -> "_Level":
+        width, height = (2 * max(1, round(side * scale / 2)) for side in frame.size)
+        planes = np.empty((3, height + -height % ALIGNMENT, width + -width % ALIGNMENT), np.uint8)
+        for padded, plane in zip(planes, frame.planes(width, height), strict=True):
+            padded[:height, :width] = plane
+        planes[:, :height, width:] = planes[:, :height, width - 1 : width]
+        planes[:, height:] = planes[:, height - 1 : height]
+        # Colours stay apart in memory, which makes a network's input three times as cheap.
+        return cls(planes.transpose(1, 2, 0), scale)
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -60,16 +63,14 @@ class WordFinder:
     def find(self, frame: Frame, wanted: list[Rect], known: list[Rect]) -> list[FoundWord] | None:
         """Search the `wanted` regions for text besides the `known`. None if the gate sees none."""
         scale = usual_scale(*frame.size)
-        picture = _scaled(frame, scale)
-        usual = _Level.of(picture, scale)
+        usual = _Level.of(frame, scale)
         text, tiny = self._gated(usual, wanted)
         unknown = usual.cells(wanted, 1) & ~usual.cells(known, 0.85)
         words = self._detect(usual, text, text & unknown)
         ran = bool((text & unknown).any())
 
         if any(min(rect.length, rect.height) * scale > _LARGE for rect in wanted):
-            reduced = np.asarray(Image.fromarray(picture).reduce(_SHRINK_FOR_LARGE_TEXT))
-            coarse = _Level.of(reduced, scale / _SHRINK_FOR_LARGE_TEXT)
+            coarse = _Level.of(frame, scale / _SHRINK_FOR_LARGE_TEXT)
             large, _ = self._gated(coarse, wanted)
             settled = [w.rect for w in words if w.rect.height * scale < _LARGE and w.score > 0.6]
             fresh = large & coarse.cells(wanted, 0.5) & ~coarse.cells(known + settled, 0.85)
@@ -84,7 +85,7 @@ class WordFinder:
         ]
         tiny = (tiny & text | usual.cells(small, 0.5)) & unknown
         if tiny.any() and scale < 1.3:
-            closer = _Level.of(_scaled(frame, 2 * scale), 2 * scale)
+            closer = _Level.of(frame, 2 * scale)
             marked = np.kron(tiny, np.ones((2, 2), bool))[: closer.grid[0], : closer.grid[1]]
             found = self._detect(closer, marked, marked)
             words = _best_of(
@@ -139,11 +140,6 @@ class WordFinder:
             sides = (side / level.scale for side in (rect.x, rect.y, length, height))
             words.append(FoundWord(Rect(*sides, angle), score))  # type: ignore[call-arg]
         return words
-
-
-def _scaled(frame: Frame, scale: float) -> Pixels:
-    width, height = (2 * max(1, round(side * scale / 2)) for side in frame.size)
-    return frame.scaled(width, height)
 
 
 def _aligned(start: int, stop: int, count: int) -> tuple[int, int]:

@@ -25,11 +25,14 @@ def strip_batch(strips: list[Pixels], multiple: int = STRIP_STRIDE) -> Floats:
 
 def picture_batch(pictures: list[Pixels]) -> Floats:
     """Stack RGB pictures of one size, channels first, in about -2 to 2."""
-    planes = np.array([picture.transpose(2, 0, 1) for picture in pictures])
-    return centred(planes.astype(np.float32))
+    return centred([picture.transpose(2, 0, 1) for picture in pictures])
 
 
-def centred(values: Floats) -> Floats:
-    values -= 128
-    values *= 1 / 64
-    return values
+def centred(arrays: list[Pixels]) -> Floats:
+    """Stack arrays of one shape, mapping 0 to 255 onto about -2 to 2."""
+    stacked = np.empty((len(arrays), *arrays[0].shape), np.float32)
+    for slot, array in zip(stacked, arrays, strict=True):
+        slot[...] = array
+    stacked -= 128
+    stacked *= 1 / 64
+    return stacked

@@ -1,10 +1,9 @@
 """Joins word boxes into the rows that the recognizer reads as one strip."""
 
 import math
+import operator
 from dataclasses import dataclass
-from statistics import median
-
-import numpy as np
+from statistics import fmean, median
 
 from vidtext.stages.find import FoundWord
 from vidtext.stages.geometry import Rect, Span, shared
@@ -78,12 +77,22 @@ def _angle(members: list[FoundWord]) -> float:
     whole = Rect.around((w.rect for w in members), angle)
     if len(members) > 1 and whole.length > 5 * whole.height:
         # The line through the words' centres is more exact than any one word's angle.
-        u, v = np.array([[sum(span) / 2 for span in w.rect.spans(angle)] for w in members]).T
-        if np.ptp(u) > 2.5 * whole.height:
-            angle += math.atan(np.polyfit(u, v, 1, w=np.sqrt(weights))[0])
-            return 0.0 if abs(angle) * np.ptp(u) < 0.4 * whole.height else angle
+        cos, sin = math.cos(angle), math.sin(angle)
+        u = [w.rect.x * cos + w.rect.y * sin for w in members]
+        v = [w.rect.y * cos - w.rect.x * sin for w in members]
+        if (spread := max(u) - min(u)) > 2.5 * whole.height:
+            angle += math.atan(_slope(u, v, weights))
+            return 0.0 if abs(angle) * spread < 0.4 * whole.height else angle
     stubby = whole.length < 1.5 * whole.height
     return 0.0 if abs(angle) < (4 * _LEVEL if stubby else _LEVEL) else angle
+
+
+def _slope(u: list[float], v: list[float], weights: list[float]) -> float:
+    """Weighted least squares. For a few points, numpy's takes ten times as long."""
+    middle = fmean(u, weights)
+    pulls = [weight * (x - middle) for x, weight in zip(u, weights, strict=True)]
+    rise, run = (sum(map(operator.mul, pulls, values)) for values in (v, u))
+    return rise / run
 
 
 def _row_rect(members: list[FoundWord], angle: float) -> Rect:

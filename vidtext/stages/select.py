@@ -34,15 +34,7 @@ class LearnedSelector:
         )
         if moved.size:
             top, bottom = max(moved[0] - 1, 0), moved[-1] + 2
-            clip = np.array(
-                [
-                    [
-                        picture[top * CELL : bottom * CELL]
-                        for picture in (last_read, previous, current)
-                    ]
-                ]
-            )
-            scores[top:bottom] = (
-                self._network(centred(clip.astype(np.float32)))[0][0, 0] - self._least_logit
-            )
+            rows = slice(top * CELL, bottom * CELL)
+            clip = centred([last_read[rows], previous[rows], current[rows]])
+            scores[top:bottom] = self._network(clip[None])[0][0, 0] - self._least_logit
         return scores
