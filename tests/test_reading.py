@@ -64,9 +64,12 @@ def test_a_language_leaves_other_scripts_unread():
 
 
 def test_colours_of_equal_brightness(extractor):
-    image = Image.new("RGB", (640, 360), (0, 130, 0))
+    blank = Image.new("RGB", (640, 360), (0, 130, 0))
+    image = blank.copy()
     ImageDraw.Draw(image).text((120, 150), "Hidden in red", (255, 0, 0), ImageFont.load_default(48))
     assert extractor.extract([(0, image)]).text == "Hidden in red"
+    video = [(n / 10, image if 15 <= n < 30 else blank) for n in range(40)]
+    assert timed(extractor.extract(video)) == [("Hidden in red", 2, 3)]
 
 
 @pytest.mark.parametrize(

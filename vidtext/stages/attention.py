@@ -13,12 +13,14 @@ _SWEEP_INTERVAL = 1.0  # Seconds between searches of whatever has changed, which
 _WARINESS_STEP, _WARINESS_SPREAD, _MOST_WARINESS = 1.2, 0.35, 4.5  # In the selector's logits.
 _WARINESS_HALF_LIFE = 1.2
 _HINT, _HINT_INTERVAL = -1.0, 0.4
+_HUE_DAMPING = 4  # Colour is noisier than brightness.
 
 
 class Attention:
     def __init__(self, selector: Selector, first: Frame) -> None:
         self._selector = selector
-        self._last_read = self._previous = self._swept = first.thumbnail
+        self._last_read = self._previous = first.thumbnail
+        self._swept = np.zeros((3, *first.thumbnail.shape), np.uint8)
         self._grid = first.thumbnail.shape[0] // CELL, first.thumbnail.shape[1] // CELL
         self._cell = first.width / self._grid[1], first.height / self._grid[0]
         # Rippling water and leaves would ask for a search on every frame.
@@ -50,13 +52,14 @@ class Attention:
 
     def sweep(self, frame: Frame) -> list[Rect]:
         """Return all that has changed since the last sweep; the first time, everything."""
-        by_cell = change(frame.thumbnail, self._swept).reshape(self._grid[0], CELL, -1).max(1)
+        # Text may differ from its ground in hue alone, to which the selector is blind.
+        red, _, blue = frame.planes(*frame.thumbnail.shape[::-1])
+        layers = np.stack([frame.thumbnail, red // _HUE_DAMPING, blue // _HUE_DAMPING])
+        by_cell = change(layers, self._swept).max(0).reshape(self._grid[0], CELL, -1).max(1)
         changed = by_cell.reshape(*self._grid, CELL).max(2) > VISIBLE_CHANGE
         changed |= self.swept_at == -math.inf
         # Other cells keep their old picture, so that the slowest fade adds up.
-        self._swept = np.where(
-            changed.repeat(CELL, 0).repeat(CELL, 1), frame.thumbnail, self._swept
-        )
+        np.copyto(self._swept, layers, where=changed.repeat(CELL, 0).repeat(CELL, 1))
         self.swept_at = self._hints_taken_at = frame.time
         return self._rects(changed)
 
