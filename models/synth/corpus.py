@@ -113,6 +113,14 @@ class Corpus:
             return ["".join(words[:3])[:9], *filter(None, ["".join(words[3:6])[:9]])]
         return _recase(words, language, rng)
 
+    def short_cue(self, rng: random.Random) -> str:
+        """Return a character or two, as a countdown or a word-by-word caption shows alone."""
+        if rng.random() < 0.55:
+            return self.row("en", 1, rng)[0]
+        while len(word := self.word("en", rng)) > 3:
+            pass
+        return rng.choice([word, word.upper(), word.upper(), str(rng.randrange(100))])
+
     def word(self, language: str, rng: random.Random) -> str:
         if letters := _LETTERS_WITHOUT_LISTS.get(language):
             return "".join(rng.choices(letters, k=rng.randint(2, 8)))

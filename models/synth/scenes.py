@@ -90,9 +90,12 @@ class SceneMaker:
             setting = self._typesetter.setting(rng, "en")
         elif rng.random() < 0.04 and self._typesetter.fonts.has("chinese"):
             setting = self._typesetter.setting(rng, "zh")
-        if rng.random() < 0.14:
-            lone = self._typesetter.row(self._typesetter.setting(rng, "en"), 1, rng)
-            return self._remember([lone])
+        if rng.random() < 0.3:
+            # Among the many words of paragraphs, a lone one must be common to be learned.
+            setting = self._typesetter.setting(rng, "en")
+            text = self._typesetter.corpus.short_cue(rng)
+            if lone := self._typesetter.set([text], setting, rng):
+                return self._remember([lone])
         longest = 40 if setting.language not in UNREADABLE else 16
         rows = [
             self._typesetter.row(

@@ -63,7 +63,7 @@ class _Ink:
 
 class Typesetter:
     def __init__(self, fonts: FontLibrary, corpus: Corpus) -> None:
-        self.fonts, self._corpus = fonts, corpus
+        self.fonts, self.corpus = fonts, corpus
         self._languages = [name for name, (_, script) in LANGUAGES.items() if fonts.has(script)]
         self._shares = [LANGUAGES[name][0] for name in self._languages]
 
@@ -85,7 +85,7 @@ class Typesetter:
     def row(self, setting: Setting, length: int, rng: random.Random) -> Row:
         """Set about `length` characters of random text."""
         while True:
-            if row := self.set(self._corpus.row(setting.language, length, rng), setting, rng):
+            if row := self.set(self.corpus.row(setting.language, length, rng), setting, rng):
                 return row
 
     def set(self, words: list[str], setting: Setting, rng: random.Random) -> Row | None:

@@ -31,6 +31,18 @@ def is_fragile(track: Track) -> bool:
     return weak and not track.vanished_cleanly
 
 
+def _in_flight(track: Track) -> bool:
+    """Whether a row was lost as soon as it was found, or while it moved."""
+    return track.is_moving or track.end - track.found_at < 0.1
+
+
+def _in_line(first: Rect, second: Rect) -> bool:
+    """Whether one could get to the other by moving along an axis."""
+    across, down = abs(first.x - second.x), abs(first.y - second.y)
+    alike = 0.6 < first.height / second.height < 1.6
+    return alike and min(across, down) < 0.5 * first.height
+
+
 def resumes(track: Track, old: Track) -> bool:
     unbroken = track.start <= old.end + 1e-3
     if not (unbroken or is_fragile(old)) or old.counts_to or ticker.is_ticker(old) or track.muted:
@@ -38,9 +50,10 @@ def resumes(track: Track, old: Track) -> bool:
     here, there = _in_fractions(track), _in_fractions(old)
     # A title sliding in, or a caption rolling up to make room, may jump a few rows at once.
     jump = there.grown(4 * there.height, 3 * there.height)
-    if not (
-        on_same_row(here, there) or ((unbroken or old.is_moving) and here.share_inside(jump) > 0.7)
-    ):
+    near = on_same_row(here, there) or (
+        (unbroken or old.is_moving) and here.share_inside(jump) > 0.7
+    )
+    if not (near or (unbroken and _in_flight(old) and _in_line(here, there))):
         return False
     alike = likeness(track.symbols, old.symbols)
     if alike == 1:
@@ -52,19 +65,38 @@ def resumes(track: Track, old: Track) -> bool:
     )
 
 
+def _is_flying_part(track: Track, other: Track) -> bool:
+    """Whether a row is `other`, or the part of it inside the picture, on its way in or out."""
+    if track.end - track.start >= FLEETING or not _in_line(track.rect, other.rect):
+        return False
+    at_edge = track.rect.grown(track.rect.height, 0).touches_edge(track.size)
+    if at_edge or track.travel > track.rect.height:
+        return fuzz.partial_ratio(track.symbols, other.symbols) >= 75
+    apart = abs(track.rect.x - other.rect.x) + abs(track.rect.y - other.rect.y)
+    return apart > track.rect.height and likeness(track.symbols, other.symbols) > 0.9
+
+
 def is_fragment(track: Track, other: Track) -> bool:
-    """Whether a short-lived row is only `other` wiping, typing or fading in or out."""
+    """Whether a short-lived row is only `other` wiping, typing, flying or fading in or out."""
     brief, lasting = track.end - track.start, other.end - other.start
     apart = max(track.start - other.end, other.start - track.end)
     if brief >= 0.5 or lasting < 2 * brief or apart > FLEETING:
         return False
     place = other.rect.grown(other.rect.height, other.rect.height / 2)
-    if judge(other) is not Verdict.TEXT or track.rect.share_inside(place) < 0.6:
+    if judge(other) is not Verdict.TEXT:
+        return False
+    if _is_flying_part(track, other):
+        return True
+    if track.rect.share_inside(place) < 0.6:
         return False
     if track.legibility < 0.85:
         return 2 * track.symbols.count(UNKNOWN) < len(track.symbols) or len(track.symbols) < 3
-    if fuzz.partial_ratio(track.symbols, other.symbols) < 75:
+    # A cross-fade mixes two lines' letters, and a wipe cuts one in half.
+    garbled = track.confidence < 0.8 and brief < 0.15
+    if fuzz.partial_ratio(track.symbols, other.symbols) < (50 if garbled else 75):
         return False
+    if garbled and len(track.symbols) > 4:
+        return True
     if apart < -0.05:
         return True  # Two rows cannot stand in one place at one time.
     if brief < 0.1 and 6 < len(track.symbols) < len(other.symbols) - 3:

@@ -47,13 +47,15 @@ def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
     if track.is_sliding:
         both = [(text_of(old), text_of(new)) for old, new in groups if old and new]
         alike = likeness("".join(a for a, _ in both), "".join(b for _, b in both))
-        if not track.in_doubt or alike > 0.3:
+        # A title that flies in is lost at every step, and its words are not where they seem.
+        if not track.in_doubt or alike > (0.3 if ticker.is_ticker(track) else 0.8):
             return Relation.IN_PLACE
         if ticker.is_ticker(track):
             return Relation.SUCCESSOR  # Relocating would forget the words that have gone by.
     since_last_word = frame.time - max((slot.start for slot in track.slots), default=0)
+    since_last_letter = min(since_last_word, frame.time - track.grew_at)
     if not track.in_doubt:
-        grew = since_last_word > _TYPING_PAUSE and any(_grew(track, *group) for group in groups)
+        grew = since_last_letter > _TYPING_PAUSE and any(_grew(track, *group) for group in groups)
         return Relation.SUCCESSOR if grew else Relation.IN_PLACE
     if reading.symbols == track.symbols and reading.legibility > 0.5:
         in_place = all(len(old) == len(new) for old, new in groups)

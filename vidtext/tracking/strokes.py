@@ -54,6 +54,7 @@ class Strokes:
         self.usable = len(chosen) >= _FEWEST_PAIRS
         self._total_contrast = int(self._contrast.sum())
         self.contrast = self._total_contrast / max(len(chosen), 1)
+        self.ink = int(self._inside.sum()) / max(len(chosen), 1)  # Its grey level.
         if self.usable:
             self._bounds = (
                 int(self._xs.min()),

@@ -11,6 +11,7 @@ from vidtext.stages.geometry import Rect, hull
 from vidtext.stages.read import Reading, legibility
 from vidtext.stages.select import change
 from vidtext.tracking import votes
+from vidtext.tracking.margins import Margins
 from vidtext.tracking.strokes import Match, Shift, Strokes
 from vidtext.tracking.votes import Slot
 
@@ -22,7 +23,8 @@ _LONGEST_PATH = 512
 class Track:
     def __init__(self, frame: Frame, reading: Reading, score: float) -> None:
         self.size, self.angle, self.score = frame.size, reading.strip.angle, score
-        self.start = self.seen = frame.time
+        self.start = self.seen = self.found_at = self.grew_at = frame.time
+        self.margins_due, self.margin_alarms = frame.time, 0
         self.end = frame.end
         self.offset: Shift = (0, 0)  # How far the row has moved since it was found.
         self.velocity = np.zeros(2)  # Pixels per second.
@@ -45,6 +47,11 @@ class Track:
         self.strokes = Strokes(frame.grey, reading, self._walls)
         self.match = self._previous_match = self.strokes.match(frame.grey)
         self.read_at, self.read_offset, self.read_rect = frame.time, self.offset, reading.rect
+        self.margins: Margins | None = None
+        if self.strokes.usable and not self.angle and reading.legibility > 0.8:
+            self.margins = Margins(
+                frame.grey, reading.rect, self.strokes.ink, self.strokes.contrast
+            )
         self.window = Rect.around([self.window, reading.rect], self.angle)
         self.in_doubt = False
 
@@ -71,6 +78,8 @@ class Track:
         # Letters that are still arriving are read badly: the row is owed its votes anew.
         self.is_growing = reading.rect.length > self.read_rect.length + 0.3 * reading.rect.height
         self.reads = 1 if self.is_growing else self.reads + 1
+        if self.is_growing:
+            self.grew_at = frame.time
         self.take_strokes(frame, reading)
 
     def _note_wall(self, reading: Reading) -> None:

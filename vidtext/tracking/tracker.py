@@ -19,6 +19,7 @@ _VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text
 _VOTE_STRETCHES = (1.35, 1.1, 1.25)
 _COUNTER_CHECKS = 1.0
 _MOST_RETRIES, _RETRIES_PER_SECOND = 12.0, 1.0
+_BLIND_SPELLS = (0.1, 0.4, 1.0, 2.0)  # Seconds unwatched, after each false alarm in a margin.
 _YOUNG = 0.3  # Seconds.
 _SHORT = 3  # Symbols.
 
@@ -102,8 +103,27 @@ class Tracker:
             track.end = frame.end
             if track in self._due and track.read_at < frame.time:
                 self._read_again(track, frame, track.claim)
+            elif self._has_grown(track, frame):
+                longer = self._reader.read(frame, [track.rect.grown(track.rect.height, 0)])[0]
+                for part in self._parts(frame, self._reader.improve(frame, longer), history):
+                    self._place(frame, part, track.score, history)
             elif _wants_vote(track, frame):
                 self._read_again(track, frame, track.rect)
+
+    def _has_grown(self, track: Track, frame: Frame) -> bool:
+        margins, still = track.margins, track.shift == (0, 0) and not track.is_moving
+        if not margins or not still or track.muted or track.counts_to is not None:
+            return False
+        if frame.time < track.margins_due or not (end := margins.inked(frame.grey)):
+            return False
+        margins.reset(frame.grey)
+        reading = self._reader.read(frame, [end])[0]
+        if margins.are_written_on(self._without_neighbours(track, reading)):
+            return True
+        # Something of the ink's colour moves there, and may go on doing so.
+        track.margins_due = frame.time + _BLIND_SPELLS[min(track.margin_alarms, 3)]
+        track.margin_alarms += 1
+        return False
 
     def close_all(self, time: float) -> None:
         for track in self.live[:]:
@@ -128,23 +148,25 @@ class Tracker:
 
     def _read_again(self, track: Track, frame: Frame, rect: Rect) -> None:
         reading = self._reader.read(frame, [rect], _VOTE_STRETCHES[track.reads % 3])[0]
-        # The strip's margins may show a neighbour, whose words are not this row's.
-        others = [
-            other.rect
-            for other in self.live
-            if other is not track and not other.is_sliding and judge(other) is Verdict.TEXT
-        ]
-        own = [
-            w
-            for w in reading.words
-            if w.rect.share_inside(rect) > 0.3
-            and all(w.rect.share_inside(other) < 0.5 for other in others)
-        ]
-        reading = replace(reading, words=own)
+        inside = [word for word in reading.words if word.rect.share_inside(rect) > 0.3]
+        reading = self._without_neighbours(track, replace(reading, words=inside))
         if reading.words and reading.legibility > track.legibility - 0.3:
             track.vote(frame, reading)
         else:
             track.reads, track.read_at = track.reads + 1, frame.time
+
+    def _without_neighbours(self, track: Track, reading: Reading) -> Reading:
+        """A strip's margins may show another row, whose words are not this one's."""
+        others = [
+            other.rect
+            for other in self.live
+            if other is not track
+            and any(word.rect.share_inside(other.rect) >= 0.5 for word in reading.words)
+            and not other.is_sliding
+            and judge(other) is Verdict.TEXT
+        ]
+        own = [w for w in reading.words if all(w.rect.share_inside(o) < 0.5 for o in others)]
+        return replace(reading, words=own)
 
     def _check_counter(self, track: Track, frame: Frame) -> None:
         if track.in_doubt or frame.time - track.read_at >= _COUNTER_CHECKS:
