@@ -325,6 +325,70 @@ def test_a_live_finding_waits_only_while_an_allowed_phrase_may_follow(text, at_o
     assert kinds.index("finding") == (1 if at_once else 2)
 
 
+def watched(extractor, pairs, policy=None):
+    """Return each event, with the time of the frame that brought it."""
+    times = []
+    source = (times.append(time) or (time, pixels) for time, pixels in pairs)
+    events = [(times[-1], event) for event in extractor.watch(source, policy=policy)]
+    assert {type(event) for _, event in events} == {Event}
+    appeared, ended = (
+        sorted(event.line.id for _, event in events if event.kind == kind)
+        for kind in ("appeared", "ended")
+    )
+    assert appeared == ended == sorted(set(ended))
+    return events
+
+
+def typed(text, per_second, by_words=False):
+    def captions(time):
+        count = 1 + int(time * per_second)
+        so_far = " ".join(text.split()[:count]) if by_words else text[:count]
+        return [Caption(so_far, place=(0.05, 0.85), left_aligned=True)]
+
+    return captions
+
+
+@pytest.mark.parametrize(
+    ("captions", "text", "by"),
+    [
+        (typed("Visit our casino for more fun and games", 2.5, by_words=True), "casino", 2),
+        (typed("Visit our casino", 2.5, by_words=True), "casino", 3),
+        (typed("Call +44 20 7946 0958", 12), "+44 20 7946 0958", 4),
+        (typed("Assistants assess our casino", 14), "casino", 4),
+        ([Caption("Visit our casino", 0.2)], "casino", 1),
+    ],
+    ids=["reveal", "last word", "number", "parts of words", "at once"],
+)
+def test_words_that_join_a_standing_line_are_flagged_soon(extractor, captions, text, by):
+    events = watched(
+        extractor, frames(captions, by + 0.4), Policy(["casino", "ass"], contacts=True)
+    )
+    ((when, found),) = [(when, event.finding.text) for when, event in events if event.finding]
+    assert found == text and when < by
+
+
+def test_a_standing_line_does_not_wait_for_ever_for_an_allowed_phrase(extractor):
+    policy = Policy(["casino"], ["casino royale"])
+    events = watched(extractor, frames([Caption("Visit our casino")], 4, rate=10), policy)
+    assert [event.kind for _, event in events] == ["appeared", "finding", "ended"]
+
+
+def test_a_tickers_sentence_is_flagged_before_it_is_all_in(extractor):
+    text = "Now the casino assistants assess what has become of all the money that was left there"
+    ticker = Caption(text, place=(1, 0.9), left_aligned=True, velocity=(-0.3, 0), panel=(0, 0, 90))
+    events = watched(extractor, frames([ticker], 5), Policy(["casino", "ass"]))
+    ((when, found),) = [(when, event.finding.text) for when, event in events if event.finding]
+    assert found == "casino" and when < 3
+
+
+@pytest.mark.parametrize("text", ["Καλημέρα σε όλους", "Welcome to the lovely Ψυχολόγος hotel"])
+def test_unread_text_that_stays_is_reported_early_and_once_more(extractor, text):
+    pairs = list(frames([Caption(text, 0.2, font=DEJAVU)], 6, rate=10))
+    (when, early), (_, final) = [(t, e.unread) for t, e in watched(extractor, pairs) if e.unread]
+    assert when < 3 and (early.start, final.start, final.end) == (0.2, 0.2, 6)
+    assert extractor.scan(pairs, Policy(["x"]), first=True).unread == (final,)
+
+
 def test_a_live_finding_has_the_time_at_which_it_was_shown():
     events = [
         Event("appeared", line("cas", 5, 6), time=1005),

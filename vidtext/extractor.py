@@ -15,7 +15,7 @@ from vidtext.live import live_events
 from vidtext.machine import cores
 from vidtext.moderation.policy import Policy
 from vidtext.moderation.scan import Report, scan
-from vidtext.moderation.watch import with_findings
+from vidtext.moderation.watch import with_findings, without_drafts
 from vidtext.options import Options
 from vidtext.pipeline import Stages
 from vidtext.results import Event, Recognition
@@ -98,8 +98,10 @@ class Extractor:
         if isinstance(source, Stream):
             events = live_events(source, self.stages, options, stop)
         else:
-            events = self.start(as_source(source, options), options, stop=stop).events()
-        return with_findings(events, policy) if policy else events
+            events = self.start(
+                as_source(source, options), options, stop=stop, interim=True
+            ).events()
+        return with_findings(events, policy) if policy else without_drafts(events)
 
     def scan(
         self,
@@ -138,12 +140,13 @@ class Extractor:
         options: Options,
         progress: Progress | None = None,
         stop: threading.Event | None = None,
+        interim: bool = False,
     ) -> Run:
         # A caller's iterator stays in the caller's thread, and may be live.
         paced = pacing.on_demand
         if isinstance(source, FileSource):
             paced = pacing.in_a_thread if (self.threads or cores()) > 1 else pacing.in_bursts
-        return Run(source, self.stages, options, paced, progress, stop)
+        return Run(source, self.stages, options, paced, progress, stop, interim)
 
     @property
     def version(self) -> str:

@@ -19,7 +19,8 @@ def live_events(
 ) -> Generator[Event, None, None]:
     """Times within the events count from when this began; `Event.time` is since the epoch."""
     with closing(StreamReader(stream, options)) as reader:
-        for event in _events(reader, Pipeline(stages, options), stop or threading.Event()):
+        pipeline = Pipeline(stages, options, interim=True)
+        for event in _events(reader, pipeline, stop or threading.Event()):
             yield replace(event, time=reader.began + _moment(event))
 
 

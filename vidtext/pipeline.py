@@ -37,10 +37,10 @@ class Stages:
 class Pipeline:
     """One input's run. Feed it frames in order; it returns events as they become certain."""
 
-    def __init__(self, stages: Stages, options: Options) -> None:
+    def __init__(self, stages: Stages, options: Options, interim: bool = False) -> None:
         self._stages, self._options = stages, options
         self._reader = RowReader(stages.recognizer)
-        self._reporter = Reporter(options.min_confidence, stages.prefer_cyrillic)
+        self._reporter = Reporter(options.min_confidence, stages.prefer_cyrillic, interim)
         self._tracker = Tracker(self._reader, self._reporter)
         self._history: deque[Frame] = deque()
         self._attention: Attention | None = None

@@ -118,3 +118,13 @@ class Event:
     gap: Problem | None = None
     finding: Finding | None = None
     time: float | None = None  # For a live stream: seconds since the epoch.
+
+
+@dataclass(frozen=True)
+class Draft(Event):
+    """For policy checks alone, never for callers: a line that is still up has changed its words.
+
+    It may come before the line's `appeared`. With no line, it only says that time has passed.
+    """
+
+    now: float = 0.0

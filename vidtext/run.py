@@ -28,10 +28,11 @@ class Run:
         paced: Pacing,
         progress: Progress | None = None,
         stop: threading.Event | None = None,
+        interim: bool = False,
     ) -> None:
         self._source, self._options, self._paced = source, options, paced
         self._progress, self._stop = progress, stop or threading.Event()
-        self._pipeline = Pipeline(stages, options)
+        self._pipeline = Pipeline(stages, options, interim)
         self._info = SourceInfo(source.name, 0.0, 0, 0, options.start)
         self.frame: Frame | None = None  # The latest.
 

@@ -2,13 +2,16 @@
 
 A closed track is held for a moment. It may be a fragment of its neighbour in time, as in a wipe;
 it may come back, as a faint watermark does; or it may be one value of a counter.
+A live watcher cannot wait for the end of text that stays up, and gets interim reports as well.
 """
 
+import math
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
+from weakref import WeakKeyDictionary
 
-from vidtext.results import Event, Line, Unread
+from vidtext.results import Draft, Event, Line, Unread
 from vidtext.text.scripts import cyrillic_lead
 from vidtext.tracking import counters, lines, ticker
 from vidtext.tracking.continuity import FLEETING, is_fragile, is_fragment, resumes
@@ -18,10 +21,22 @@ from vidtext.tracking.verdict import Verdict, judge
 from vidtext.tracking.votes import Slot
 
 _HOLD, _HOLD_FRAGILE = 0.3, 2.0  # Seconds.
+_REVIEWS_APART, _UNREAD_STANDS = 0.25, 2.0
+
+
+@dataclass
+class _Review:
+    """What the interim reports have said of a live row."""
+
+    read_at: float = -math.inf
+    unread_due: float = math.inf
+    unread_told: bool = False
 
 
 class Reporter:
-    def __init__(self, min_confidence: float, prefer_cyrillic: bool | None) -> None:
+    def __init__(
+        self, min_confidence: float, prefer_cyrillic: bool | None, interim: bool = False
+    ) -> None:
         self._min_confidence, self._prefer_cyrillic = min_confidence, prefer_cyrillic
         self._held: list[Track] = []
         self._recent_tracks: deque[Track] = deque(maxlen=64)
@@ -29,6 +44,9 @@ class Reporter:
         self._announced: dict[Track, list[Line]] = {}  # Its open lines, first out first.
         self._ids, self._script_lead = count(), 0.0
         self._events: list[Event] = []
+        self._interim, self._reviewed_at = interim, -math.inf
+        self._reviews: WeakKeyDictionary[Track, _Review] = WeakKeyDictionary()
+        self._drafted: dict[Track, list[Line]] = {}  # A ticker's sentences yet to be announced.
 
     def born(self, track: Track) -> None:
         for old in self._held:
@@ -52,13 +70,17 @@ class Reporter:
                 return
 
     def closed(self, track: Track) -> None:
-        if judge(track) is not Verdict.NOTHING or track in self._announced:
+        if (
+            judge(track) is not Verdict.NOTHING
+            or track in self._announced
+            or track in self._drafted
+        ):
             self._held.append(track)
 
     def joined(self, track: Track, into: Track) -> None:
         if into not in self._announced:
             self._inherit(into, track)
-        self._end_lines(self._announced.pop(track, []), track.end)
+        self._withdraw(track)
 
     def collapse(self, track: Track) -> None:
         """Make one counter's line of a track and the values before it."""
@@ -69,7 +91,7 @@ class Reporter:
             track.slots = values[0].slots
         for value in values:
             self._held.remove(value)
-            self._end_lines(self._announced.pop(value, []), value.end)
+            self._withdraw(value)
 
     def events(self, now: float, live: list[Track], final: bool = False) -> list[Event]:
         """Return what has become certain by `now`."""
@@ -93,8 +115,60 @@ class Reporter:
                 self._finish(track, [*live, *self._held, *self._recent_tracks])
                 track.earlier_values = []
                 self._recent_tracks.append(track)
+        if self._interim and not final and now - self._reviewed_at >= _REVIEWS_APART:
+            self._review(now, live)
         events, self._events = self._events, []
         return events
+
+    def _review(self, now: float, live: list[Track]) -> None:
+        self._reviewed_at = now
+        for track in live:
+            if now - track.start < FLEETING:
+                continue
+            review = self._reviews.setdefault(track, _Review())
+            if review.read_at == track.read_at and now < review.unread_due:
+                continue
+            review.read_at, review.unread_due = track.read_at, math.inf
+            unread = self._redraft(track, now)
+            if unread and not review.unread_told:
+                review.unread_due = min(region.start for region in unread) + _UNREAD_STANDS
+            if now >= review.unread_due:
+                review.unread_due, review.unread_told = math.inf, True
+                self._events += [Event("unread", unread=region) for region in unread]
+        self._events.append(Draft("appeared", now=now))
+
+    def _redraft(self, track: Track, now: float) -> list[Unread]:
+        """Pass on the words that a row's open lines have gained. Return what it has left unread."""
+        verdict = judge(track)
+        if verdict is not Verdict.TEXT:
+            return [lines.unread_region(track, track.slots)] if verdict is Verdict.UNREAD else []
+        if not ticker.is_ticker(track):
+            line, unread = self._build(track, track.slots)
+            self._draft(track, [line] if line and self._announced.get(track) else [], now)
+            return unread
+        built = [self._build(track, slots) for slots in ticker.sentences(track)]
+        self._draft(track, [line for line, _ in built if line], now)
+        # A ticker's words are cut off as they come in; those that stay unread soon leave.
+        return [] if track.is_sliding else [region for _, unread in built for region in unread]
+
+    def _draft(self, track: Track, latest: list[Line], now: float) -> None:
+        if not latest:
+            return
+        announced, drafted = self._announced.get(track, []), self._drafted.setdefault(track, [])
+        for index, line in enumerate(latest):
+            known, at = (
+                (announced, index) if index < len(announced) else (drafted, index - len(announced))
+            )
+            if at == len(known):
+                known.append(replace(line, id=next(self._ids)))
+            elif line.text != known[at].text:
+                known[at] = replace(line, id=known[at].id)
+            else:
+                continue
+            self._events.append(Draft("appeared", known[at], now=now))
+
+    def _new_id(self, track: Track) -> int:
+        return self._drafted[track].pop(0).id if self._drafted.get(track) else next(self._ids)
 
     @staticmethod
     def _is_settled(track: Track, now: float, counting: set[Track]) -> bool:
@@ -108,6 +182,9 @@ class Reporter:
     def _inherit(self, track: Track, old: Track) -> None:
         track.start, track.score = min(track.start, old.start), max(track.score, old.score)
         track.frames += old.frames
+        if old in self._reviews and self._reviews[old].unread_told:
+            self._reviews[track] = _Review(unread_told=True)
+        self._withdraw_drafts(old)
         if old in self._announced:
             self._announced[track] = self._announced.pop(old)
 
@@ -132,7 +209,7 @@ class Reporter:
                 self._report(track, slots)
         elif verdict is Verdict.UNREAD:
             self._events.append(Event("unread", unread=lines.unread_region(track, track.slots)))
-        self._end_lines(self._announced.pop(track, []), track.end)
+        self._withdraw(track)
 
     def _build(self, track: Track, slots: list[Slot]) -> tuple[Line | None, list[Unread]]:
         cyrillic = self._script_lead > 0 if self._prefer_cyrillic is None else self._prefer_cyrillic
@@ -143,8 +220,10 @@ class Reporter:
 
     def _announce(self, track: Track, slots: list[Slot]) -> bool:
         if line := self._build(track, slots)[0]:
-            line = replace(line, id=next(self._ids))
+            line = replace(line, id=self._new_id(track))
             self._announced.setdefault(track, []).append(line)
+            if self._interim and (track.is_growing or line.words[-1].start > line.start):
+                self._events.append(Draft("appeared", line, now=track.seen))
             self._events.append(Event("appeared", line))
         return line is not None
 
@@ -156,15 +235,20 @@ class Reporter:
         if self._announced.get(track):
             line = replace(line, id=self._announced[track].pop(0).id)
         else:
-            line = replace(line, id=next(self._ids))
+            line = replace(line, id=self._new_id(track))
             self._events.append(Event("appeared", line))
         self._events.append(Event("ended", line))
         self._recent_lines.append(line)
         self._script_lead = 0.7 * self._script_lead + cyrillic_lead(track.symbols)
 
-    def _end_lines(self, announced: list[Line], end: float) -> None:
+    def _withdraw(self, track: Track) -> None:
         """Withdraw lines whose words live on in another: every `appeared` gets its `ended`."""
         self._events += [
-            Event("ended", replace(line, text="", words=(), end=round(end, 3)))
-            for line in announced
+            Event("ended", replace(line, text="", words=(), end=round(track.end, 3)))
+            for line in self._announced.pop(track, [])
         ]
+        self._withdraw_drafts(track)
+
+    def _withdraw_drafts(self, track: Track) -> None:
+        for line in self._drafted.pop(track, []):
+            self._events.append(Draft("ended", replace(line, text="", words=()), now=track.end))
