@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 from unittest.mock import Mock
 
 import av
@@ -42,6 +43,9 @@ def shown(policy, text):
         ("مدرسة", "مدرسه"),
         ("كتاب", "کتاب"),
         ("赌场", "赌场"),
+        ("100%", "100%"),
+        ("100% free", "100 % FREE"),
+        ("€500", "€ 500"),
     ],
 )
 def test_disguises(term, disguise):
@@ -60,6 +64,9 @@ def test_disguises(term, disguise):
         ("कम", "कमी"),
         ("fail", "fall"),
         ("fall", "FAIL"),
+        ("100%", "100 people"),
+        ("€500", "500 people"),
+        ("50% off", "50 off the coast"),
     ],
 )
 def test_innocent_text(term, text):
@@ -200,6 +207,9 @@ def test_the_allow_list():
         ("url", "www.example.com/win"),
         ("url", "bit.ly/a7Xk2"),
         ("url", "EXAMPLE.COM"),
+        ("url", "example[.]com"),
+        ("url", "example (dot) com/win"),
+        ("email", "john[at]example[dot]com"),
         ("email", "help.desk@example.com"),
         ("handle", "@quick_cash99"),
         ("handle", "@小明123"),
@@ -225,6 +235,9 @@ def test_contacts(kind, contact):
     [
         ("-john@example.com", ["john@example.com"]),
         ("-example.com", ["example.com"]),
+        ("IG@john_doe", ["@john_doe"]),
+        ("Call2025550147", ["2025550147"]),
+        ("WhatsApp2025550147", ["2025550147"]),
         ("Go to...example.com", ["example.com"]),
         ("2025550147,2025550148", ["2025550147", "2025550148"]),
         ("202-555-0147x12", ["202-555-0147"]),
@@ -252,6 +265,10 @@ def test_contacts_with_no_space_around_them(text, contacts):
         "05/2024 100",
         "1234567,89",
         "3,14159265",
+        "Order AB2025550147",
+        "Recall2025550147",
+        "big@ss p@ss_word",
+        "a full stop (.) in it",
     ],
 )
 def test_not_contacts(text):
@@ -421,6 +438,21 @@ def test_a_phrase_is_followed_through_rolling_rows(extractor):
     ]
     report = extractor.scan(frames(rows, 3.2), Policy(["free money", "now come"]))
     assert [finding.text for finding in report.findings] == ["free money"]
+
+
+@pytest.mark.parametrize(("speed", "duration"), [(0.25, 5), (0.06, 9)])
+def test_a_live_check_joins_only_neighbours_among_rolling_rows(extractor, speed, duration):
+    texts = ["Director of Photography", "Second Camera", "Original Music", "Stunt Work", "Catering"]
+    rows = [
+        Caption(text, place=(0.2, 1.04 + 0.1 * n), velocity=(0, -speed), left_aligned=True)
+        for n, text in enumerate(texts)
+    ]
+    joins = {
+        (i, j): f"{a.split()[-1]} {b.split()[0]}"
+        for (i, a), (j, b) in permutations(enumerate(texts), 2)
+    }
+    events = extractor.watch(frames(rows, duration, rate=15), policy=Policy(joins.values()))
+    assert sorted(found_in(events)) == sorted(joins[n, n + 1] for n in range(4))
 
 
 def test_an_allowed_phrase_is_followed_too(extractor):

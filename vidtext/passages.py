@@ -30,13 +30,26 @@ def _boxes_at_one_time(first: Line, second: Line) -> tuple[Box, Box]:
         end = min(first.path[-1].time, second.path[-1].time)
         if start < end:
             return _box_at(first, (start + end) / 2), _box_at(second, (start + end) / 2)
+        if _rolls_on(first) and _rolls_on(second):
+            return _box_at(first, start), _box_at(second, start)
     return first.box, second.box
+
+
+def _rolls_on(line: Line) -> bool:
+    """Whether a line that is still up was going up or down the picture when it was last seen."""
+    first, last = line.path[0].box, line.path[-1].box
+    return line.end == math.inf and abs(last[1] - first[1]) > abs(last[0] - first[0])
 
 
 def _box_at(line: Line, time: float) -> Box:
     index = bisect_left(line.path, time, key=lambda point: point.time)
-    before, after = line.path[index - 1], line.path[index]
-    share = (time - before.time) / (after.time - before.time)
+    # Beyond its path, a line keeps its mean speed.
+    before, after = (
+        line.path[index - 1 : index + 1]
+        if 0 < index < len(line.path)
+        else (line.path[0], line.path[-1])
+    )
+    share = (time - before.time) / ((after.time - before.time) or 1)
     left, top, right, bottom = (
         a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)
     )
@@ -59,6 +72,14 @@ def _together(first: Line, second: Line) -> bool:
     return first.start == second.start or (second.start < first.end and first.start < second.end)
 
 
+def is_displaced(first: Line, second: Line) -> bool:
+    """A line whose end is not yet known has gone from its place if a later one stands there."""
+    if first.end != math.inf or second.start <= first.start:
+        return False
+    (_, top, _, bottom), (_, other_top, _, other_bottom) = _boxes_at_one_time(first, second)
+    return top < (other_top + other_bottom) / 2 < bottom
+
+
 def caption_distance(first: Line, second: Line) -> float | None:
     """Return how far `second` is in time and place, if it takes over from `first`."""
     if not first.start < second.start <= first.end + _LONGEST_PAUSE:
@@ -67,9 +88,7 @@ def caption_distance(first: Line, second: Line) -> float | None:
         first.box,
         second.box,
     )
-    # A line whose end is not yet known has ended if another stands in its place.
-    displaced = first.end == math.inf and top < (other_top + other_bottom) / 2 < bottom
-    pause = 0 if displaced else second.start - first.end
+    pause = 0 if is_displaced(first, second) else second.start - first.end
     if pause < -0.1:
         return None
     height = max(bottom - top, other_bottom - other_top)

@@ -38,25 +38,38 @@ _ALSO_WORDS = {
 }
 _LABEL = r"[^\W_](?:[\w-]{0,61}[^\W_])?"
 _TAIL = r"(?:[/?#][^\s<>\"]*)?"
+_DOT = r"(?:\.|\(\.\)| ?(?:\[\.\]|\[dot\]|\(dot\)) ?)"
+
+
+def _opening(not_after: str, labels: str) -> str:
+    """A contact detail starts a word, unless it runs on from a label, as in "Call2025550147"."""
+    after_label = "|".join(rf"(?<=\b{label})" for label in labels.split())
+    return rf"(?:(?<![\w{not_after}])|(?i:{after_label}))"
+
+
+_PHONE_OPENING = _opening("$€£₹", "call tel phone mobile text sms fax whatsapp viber")
+_HANDLE_OPENING = _opening(
+    "@", "follow dm ig insta instagram tg telegram tiktok twitter snap snapchat fb yt youtube"
+)
 _PATTERNS: dict[ContactKind, re.Pattern[str]] = {
     "email": re.compile(
         rf"(?<!\w)\w[\w.+%-]{{0,63}} ?(?:@|\(at\)|\[at\]) ?"
-        rf"(?:{_LABEL}\.){{1,6}}[^\W\d_]{{2,}}",
+        rf"(?:{_LABEL}{_DOT}){{1,6}}[^\W\d_]{{2,}}",
         re.I,
     ),
     "url": re.compile(
         rf"(?:(?:https?|ftp): ?// ?|\bwww\.)[^\s<>\"]+"
-        rf"|(?<![\w@])(?<!\w[.-])(?:{_LABEL}\.){{1,6}}(?:(?P<ending>{'|'.join(_ENDINGS)})(?![\w-])|[a-z]{{2,12}}(?=/\w))(?::\d+)?{_TAIL}"
+        rf"|(?<![\w@])(?<!\w[.-])(?:{_LABEL}{_DOT}){{1,6}}(?:(?P<ending>{'|'.join(_ENDINGS)})(?![\w-])|[a-z]{{2,12}}(?=/\w))(?::\d+)?{_TAIL}"
         rf"|\b(?:\d{{1,3}}\.){{3}}\d{{1,3}}(?::\d+|(?=/)){_TAIL}",
         re.I,
     ),
     "phone": re.compile(
-        r"(?<![\w$€£₹])(?<!\d[.:-])(?<!(?<!\d{4})\d[/,])(?:\+ ?)?"
+        _PHONE_OPENING + r"(?<!\d[.:-])(?<!(?<!\d{4})\d[/,])(?:\+ ?)?"
         r"(?:(?:0[1-9]\d{1,3}|\d{3}(?=/\d{3}-)) ?/ ?\d(?:[ -]?\d){4,9}"  # 030/1234567
         r"|\(?\d(?:(?:[ .()-]{1,3})?\d){6,14})"
         r"(?!(?!(?:x|ext)\.? ?\d)\w|%|[.:-]\d|[/,]\d(?!\d{4}))"
     ),
-    "handle": re.compile(r"(?<![\w@])@(?=[\w.]*[^\W\d])\w[\w.]{0,62}\w"),
+    "handle": re.compile(_HANDLE_OPENING + r"@(?=[\w.]*[^\W\d])\w[\w.]{0,62}\w"),
 }
 _NOT_PHONES = re.compile(
     r"\d{4}[-.]\d\d?[-.]\d\d?( \d+)?|\d\d?[-.]\d\d?[-.]\d{4}( \d+)?"  # Dates.

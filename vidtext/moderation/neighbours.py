@@ -6,7 +6,13 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 
-from vidtext.passages import WIDEST_SPACE, caption_distance, row_distance, side_distance
+from vidtext.passages import (
+    WIDEST_SPACE,
+    caption_distance,
+    is_displaced,
+    row_distance,
+    side_distance,
+)
 from vidtext.results import Line
 from vidtext.text.direction import is_rtl
 
@@ -101,7 +107,7 @@ class Neighbours:
         self, line: Line, forwards: bool, taken: Container[int], past_standing: bool
     ) -> Line | None:
         others = self._known(self._around(line).union(self._latest), taken)
-        row = _nearest(line, others, caption_distance, forwards)
+        row = _nearest(line, _in_turn(line, others, forwards), caption_distance, forwards)
         # A caption is entered by its top row, and left by its bottom one.
         for _ in range(_CONTEXT_WORDS):
             outer = row and self._next_row(row, not forwards, taken)
@@ -120,6 +126,18 @@ class Neighbours:
         return [
             line for id in ids if id not in taken and (line := self.lines.get(id)) and line.words
         ]
+
+
+def _in_turn(line: Line, others: list[Line], forwards: bool) -> list[Line]:
+    """Slowly rolling rows all appear in one place. Of those, keep the one next in time."""
+    apart = {
+        other.id: abs(other.start - line.start)
+        for other in others
+        if (is_displaced(line, other) if forwards else is_displaced(other, line))
+        and min(line.box[2], other.box[2]) > max(line.box[0], other.box[0])
+    }
+    least = min(apart.values(), default=0)
+    return [other for other in others if apart.get(other.id, 0) < least + _AT_ONCE]
 
 
 def _nearest(line: Line, others: list[Line], distance: _Distance, forwards: bool) -> Line | None:

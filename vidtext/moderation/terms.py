@@ -19,6 +19,8 @@ for _group in (
             for c in _group
             if c.isalpha() and not (_char.isalpha() and ord(c) >> 7 == ord(_char) >> 7)
         }
+_UNITS = "%‰٪°¢£¥€₹₽₪₴₺₩₫₿"
+_UNIT_SIGN, _SPELLING_SIGNS = re.compile(f"[{_UNITS}]"), f"$@+#{_UNITS}"
 _SHORTEST_FUZZY_TERM = 6
 _WIDEST_GAP_IN_WORD, _WIDEST_GAP_BETWEEN_WORDS = 5, 40
 
@@ -50,9 +52,10 @@ class _Node:
 
 def letters_of(term: str) -> list[str]:
     """Return the folded words of a term; a term of signs alone is taken as it stands."""
-    folded = "".join(map(fold_character, term))
+    # A unit is a word of its own, so that "100%" is "100 %" too, but no bare "100".
+    folded = _UNIT_SIGN.sub(r" \g<0> ", "".join(map(fold_character, term)))
     return (
-        "".join(c if is_word_character(c) or c in "$@+#" else " " for c in folded).split()
+        "".join(c if is_word_character(c) or c in _SPELLING_SIGNS else " " for c in folded).split()
         or folded.split()
     )
 
