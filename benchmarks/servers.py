@@ -161,17 +161,46 @@ class Postgres(Server):
 class MediaMtx(Server):
     program = "mediamtx"
 
+    def __init__(self, certified_as: str | None = None) -> None:
+        """Given a name such as "IP:127.0.0.1", it signs itself a certificate for rtsps://."""
+        super().__init__()
+        self._tls_port, self.certificate = _free_port(), self.folder / "server.crt"
+        if certified_as:
+            request = (
+                "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=camera"
+            )
+            files = ["-keyout", "server.key", "-out", "server.crt"]
+            subprocess.run(
+                [
+                    find_program("openssl"),
+                    *request.split(),
+                    *files,
+                    "-addext",
+                    f"subjectAltName={certified_as}",
+                ],
+                cwd=self.folder,
+                check=True,
+                capture_output=True,
+            )
+
     def url(self, path: str = "cam", login: str = "") -> str:
         return f"rtsp://{login}127.0.0.1:{self.port}/{path}"
 
+    def tls_url(self, path: str = "cam", login: str = "") -> str:
+        return f"rtsps://{login}127.0.0.1:{self._tls_port}/{path}"
+
     def arguments(self) -> list[str]:
-        rtp = _free_port() // 2 * 2
+        rtp, srtp = (_free_port() // 2 * 2 for _ in range(2))
         (self.folder / "mtx.yml").write_text(f"""
 logLevel: warn
 rtspAddress: 127.0.0.1:{self.port}
 rtspTransports: [tcp, udp]
 rtpAddress: 127.0.0.1:{rtp}
 rtcpAddress: 127.0.0.1:{rtp + 1}
+rtspEncryption: "{"optional" if self.certificate.exists() else "no"}"
+rtspsAddress: 127.0.0.1:{self._tls_port}
+srtpAddress: 127.0.0.1:{srtp}
+srtcpAddress: 127.0.0.1:{srtp + 1}
 rtmp: false
 hls: false
 webrtc: false

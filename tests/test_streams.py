@@ -14,7 +14,7 @@ from itertools import islice
 
 import pytest
 
-from benchmarks.servers import PASSWORD, Camera, wait_for
+from benchmarks.servers import PASSWORD, Camera, MediaMtx, wait_for
 from models.synth.video import Caption
 from tests.support import CUES, DEJAVU, ROOT, VIDTEXT, clip, run
 from vidtext import OptionError, Policy, Stream, StreamError
@@ -97,6 +97,67 @@ def test_a_wrong_password_ends_at_once_and_stays_secret(extractor, mediamtx, pla
     assert "hunter2" not in "".join(
         [*traceback.format_exception(error.value), result.stdout, result.stderr, repr(Stream(url))]
     )
+
+
+@pytest.fixture
+def tls_server(program, plain_clip, request):
+    """Serves `locked` with a self-signed certificate."""
+    program("mediamtx")
+    program("openssl")
+    with (
+        MediaMtx(getattr(request, "param", "IP:127.0.0.1")) as server,
+        Camera(plain_clip, server.url("locked")),
+    ):
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("tls_server", "trusted", "cause"),
+    [("IP:127.0.0.1", False, "self.signed"), ("DNS:other.test", True, "mismatch")],
+    indirect=["tls_server"],
+)
+def test_a_bad_certificate_ends_at_once(extractor, tls_server, trusted, cause, stop):
+    url = tls_server.tls_url("locked", f"viewer:{PASSWORD}@")
+    stream = Stream(url, ca_file=tls_server.certificate if trusted else None)
+    with pytest.raises(StreamError, match=f"certificate was refused: .*{cause}") as error:
+        next(extractor.watch(stream, stop=stop))
+    result = run("stream", url)
+    assert (result.returncode, result.stdout) == (1, "") and "--ca-file" in result.stderr
+    assert "s3cret" not in "".join([*traceback.format_exception(error.value), result.stderr])
+
+
+@pytest.mark.parametrize("way", ["--ca-file", "--insecure", "SSL_CERT_FILE"])
+def test_the_ways_to_a_self_signed_camera(tls_server, way):
+    flags = {"--ca-file": [way, tls_server.certificate], "--insecure": [way]}.get(way, [])
+    env = os.environ | ({} if flags else {way: str(tls_server.certificate)})
+    command = [*VIDTEXT, "stream", tls_server.tls_url("locked", f"viewer:{PASSWORD}@"), *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
+        first = process.stdout.readline()
+        process.kill()
+    assert json.loads(first)["event"] == "appeared"
+
+
+def test_a_stalled_handshake_is_no_bad_certificate(extractor, tls_server, stop):
+    url = tls_server.tls_url("locked", f"viewer:{PASSWORD}@")
+    stream = Stream(url, timeout=1, ca_file=tls_server.certificate)
+    tls_server.freeze()
+    with closing(extractor.watch(stream, stop=stop)) as events:
+        assert next(events).gap.end is None
+        tls_server.thaw()
+        assert until(events, lambda event: event.line).kind == "appeared"
+
+
+@pytest.mark.parametrize(
+    ("scheme", "name", "cause"),
+    [
+        ("rtsps", "none.pem", "No such"),
+        ("rtsps", "LICENSE", "no PEM"),
+        ("rtsp", "LICENSE", "rtsps"),
+    ],
+)
+def test_a_useless_ca_file_is_refused(scheme, name, cause):
+    with pytest.raises(OptionError, match=cause):
+        Stream(f"{scheme}://127.0.0.1/live", ca_file=ROOT / name)
 
 
 @pytest.mark.parametrize(("in_url", "ending"), [(True, signal.SIGINT), (False, signal.SIGTERM)])

@@ -58,6 +58,16 @@ def add_commands(commands: arguments.Commands) -> None:
         metavar="TIME",
         help="silence that counts as an outage (default: 5)",
     )
+    stream.add_argument(
+        "--ca-file",
+        metavar="FILE",
+        help="for rtsps://, PEM certificates to trust in place of the system's",
+    )
+    stream.add_argument(
+        "--insecure",
+        action="store_true",
+        help="for rtsps://, accept any certificate, even an impostor's",
+    )
     _add_policy_options(stream)
     arguments.add_reading_options(stream, of_files=False)
 
@@ -158,7 +168,9 @@ def _may_be_upload(path: Path) -> bool:
 
 def run_stream(given: argparse.Namespace) -> Status:
     with stop_on_signals() as stop:
-        stream = vidtext.Stream(given.url, given.transport, given.timeout)
+        stream = vidtext.Stream(
+            given.url, given.transport, given.timeout, given.ca_file, verify=not given.insecure
+        )
         policy = _policy(given) if given.terms or given.contacts or given.allow else None
         for event in arguments.extractor_for(given).watch(
             stream, arguments.reading_options(given), policy=policy, stop=stop

@@ -1,5 +1,6 @@
 """Frames from an RTSP stream: read in a thread of their own, with reconnection."""
 
+import errno
 import os
 import re
 import threading
@@ -12,6 +13,7 @@ from urllib.parse import quote
 
 import av
 
+from vidtext.certificates import CaFile, certificate_fault, tls_options, trusting
 from vidtext.errors import OptionError, StreamError, VidtextError
 from vidtext.logins import escaped_login, redacted
 from vidtext.options import Options
@@ -37,12 +39,24 @@ class Stream:
     url: str
     transport: Literal["tcp", "udp"] = "tcp"
     timeout: float = 5.0  # Seconds of silence that count as an outage.
+    ca_file: CaFile = None  # For rtsps://: PEM certificates to trust in place of the system's.
+    verify: bool = True  # For rtsps://: False accepts any certificate.
 
     def __post_init__(self) -> None:
         if not is_stream_url(self.url):
             raise OptionError("a stream's address must begin with rtsp:// or rtsps://")
         if self.transport not in ("tcp", "udp") or not self.timeout > 0:
             raise OptionError("a stream's transport must be tcp or udp, and its timeout above zero")
+        if self.ca_file:
+            if not self.is_verified:
+                raise OptionError(
+                    "a CA file needs an rtsps:// address whose certificate is checked"
+                )
+            trusting(self.ca_file)
+
+    @property
+    def is_verified(self) -> bool:
+        return self.verify and self.url.lower().startswith("rtsps://")
 
     def __repr__(self) -> str:
         return f"Stream({redacted(self.url)!r})"
@@ -128,7 +142,7 @@ class StreamReader:
         while not self._closed.is_set():
             end_before = self._end
             try:
-                self._read_until_broken()
+                self._read_verified()
                 reason = "the stream ended"
             except (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError):
                 self._put(
@@ -153,6 +167,22 @@ class StreamReader:
             pause = _FIRST_RETRY if self._end > end_before + 2 else min(2 * pause, _LONGEST_RETRY)
             self._closed.wait(pause)
 
+    def _read_verified(self) -> None:
+        stream, end_before = self.stream, self._end
+        try:
+            self._read_until_broken()
+        except OSError as error:
+            # A stream that has given frames is past its handshake, and its gap must come at once.
+            if error.errno != errno.EIO or not stream.is_verified or self._end > end_before:
+                raise
+            url, context = stream.url_with_login(), trusting(stream.ca_file)
+            if not (fault := certificate_fault(url, context, stream.timeout)):
+                raise
+            raise StreamError(
+                f"{redacted(stream.url)}: the server's certificate was refused: {fault}. Trust it "
+                "with --ca-file (ca_file=), or skip the check with --insecure (verify=False)"
+            ) from None
+
     def _read_until_broken(self) -> None:
         stream, limit, name = self.stream, self.options.limits.pixels, redacted(self.stream.url)
         protocols = "tcp,tls" if stream.transport == "tcp" else "tcp,tls,udp,rtp"
@@ -161,6 +191,7 @@ class StreamReader:
             "rtsp_transport": stream.transport,
             "protocol_whitelist": protocols,
             "allowed_media_types": "video",
+            **tls_options(stream.verify, stream.ca_file),
         }
         with av.open(  # type: ignore[call-overload]
             stream.url_with_login(),
