@@ -6,13 +6,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 
-from vidtext.passages import (
-    WIDEST_SPACE,
-    caption_distance,
-    is_displaced,
-    row_distance,
-    side_distance,
-)
+from vidtext.passages import WIDEST_SPACE, caption_distance, row_distance, side_distance
 from vidtext.results import Line
 from vidtext.text.direction import is_rtl
 
@@ -129,11 +123,13 @@ class Neighbours:
 
 
 def _in_turn(line: Line, others: list[Line], forwards: bool) -> list[Line]:
-    """Slowly rolling rows all appear in one place. Of those, keep the one next in time."""
+    """Rolling rows all appear in one place. Of those, keep the one next in time."""
     apart = {
         other.id: abs(other.start - line.start)
         for other in others
-        if (is_displaced(line, other) if forwards else is_displaced(other, line))
+        if (other.start > line.start if forwards else other.start < line.start)
+        and (line if forwards else other).end == math.inf
+        and other.box[1] < (line.box[1] + line.box[3]) / 2 < other.box[3]
         and min(line.box[2], other.box[2]) > max(line.box[0], other.box[0])
     }
     least = min(apart.values(), default=0)
