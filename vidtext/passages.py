@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from vidtext.results import Box, Line
 
@@ -72,7 +72,7 @@ def _together(first: Line, second: Line) -> bool:
     return first.start == second.start or (second.start < first.end and first.start < second.end)
 
 
-def is_displaced(first: Line, second: Line) -> bool:
+def _is_displaced(first: Line, second: Line) -> bool:
     """A line whose end is not yet known has gone from its place if a later one stands there."""
     if first.end != math.inf or second.start <= first.start:
         return False
@@ -88,7 +88,7 @@ def caption_distance(first: Line, second: Line) -> float | None:
         first.box,
         second.box,
     )
-    pause = 0 if is_displaced(first, second) else second.start - first.end
+    pause = 0 if _is_displaced(first, second) else second.start - first.end
     if pause < -0.1:
         return None
     height = max(bottom - top, other_bottom - other_top)
@@ -103,23 +103,42 @@ def caption_distance(first: Line, second: Line) -> float | None:
 
 def captions(lines: Iterable[Line]) -> list[list[Line]]:
     """Group rows that stand under one another and come or go together, top row first."""
-    groups: list[list[Line]] = []
-    showing: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: (line.start, line.box[1])):
-        showing = [group for group in showing[-_MOST_AT_ONCE:] if group[-1].end >= line.start]
-        for group in reversed(showing):
-            if _shares_caption(group[-1], line):
-                group.append(line)
-                break
-            if _shares_caption(line, group[0]):
-                group.insert(0, line)
-                break
-        else:
-            groups.append([line])
-            showing.append(groups[-1])
-    return groups
+    rows = sorted(lines, key=lambda line: (line.start, line.box[1]))
+    links: list[tuple[float, int, int]] = []
+    showing: list[int] = []
+    for index, line in enumerate(rows):
+        showing = [other for other in showing[-_MOST_AT_ONCE:] if rows[other].end >= line.start]
+        links += [
+            (apart, upper, lower)
+            for other in showing
+            if _in_step(rows[other], line)
+            for upper, lower in ((other, index), (index, other))
+            if (apart := row_distance(rows[upper], rows[lower])) is not None
+        ]
+        showing.append(index)
+    # The nearest rows join first, whichever of them came first.
+    groups = [[index] for index in range(len(rows))]
+    for _, upper, lower in sorted(links):
+        above, below = groups[upper], groups[lower]
+        if above is not below and above[-1] == upper and below[0] == lower:
+            above += below
+            for index in below:
+                groups[index] = above
+    distinct = {group[0]: group for group in groups}
+    return [[rows[index] for index in group] for group in distinct.values()]
 
 
-def _shares_caption(upper: Line, lower: Line) -> bool:
-    in_step = min(abs(upper.start - lower.start), abs(upper.end - lower.end)) < 0.3
-    return in_step and row_distance(upper, lower) is not None
+def _in_step(first: Line, second: Line) -> bool:
+    return min(abs(first.start - second.start), abs(first.end - second.end)) < 0.3
+
+
+def cues(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """Split captions where a row outlasts its neighbour: one cue's rows all go together."""
+    for first, *rest in captions(lines):
+        cue = [first]
+        for line in rest:
+            if abs(line.end - cue[0].end) >= 0.3 or abs(line.start - cue[0].start) >= 3:
+                yield cue
+                cue = []
+            cue.append(line)
+        yield cue

@@ -3,8 +3,8 @@
 import html
 from dataclasses import dataclass
 
+from vidtext import passages
 from vidtext.formats.escaping import printable
-from vidtext.passages import captions
 from vidtext.results import Line, Role
 from vidtext.transcript import Transcript
 
@@ -57,21 +57,8 @@ def _span(cue: _Cue, separator: str) -> str:
 
 
 def _cues(transcript: Transcript) -> list[_Cue]:
-    cues = [
-        _cue(rows) for caption in captions(transcript.lines) for rows in _ending_together(caption)
-    ]
-    return sorted((cue for cue in cues if cue.rows), key=lambda cue: cue.start)
-
-
-def _ending_together(caption: list[Line]) -> list[list[Line]]:
-    """A row that outlasts its neighbour is a cue of its own, or the neighbour would linger."""
-    parts = [[caption[0]]]
-    for line in caption[1:]:
-        if abs(line.end - parts[-1][0].end) < 0.3 and abs(line.start - parts[-1][0].start) < 3:
-            parts[-1].append(line)
-        else:
-            parts.append([line])
-    return parts
+    every = map(_cue, passages.cues(transcript.lines))
+    return sorted((cue for cue in every if cue.rows), key=lambda cue: cue.start)
 
 
 def _cue(lines: list[Line]) -> _Cue:

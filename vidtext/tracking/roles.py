@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from vidtext.passages import cues
 from vidtext.results import Box, Line, Role
 
 _LONGEST_CUE = 12.0  # Seconds.
 _NEIGHBOURHOOD = 15.0
 _MOST_NEIGHBOURS = 60
+_MOST_ROWS = 4  # More at once are a slide.
 
 
 def with_roles(lines: list[Line], duration: float) -> list[Line]:
@@ -27,9 +29,25 @@ def with_roles(lines: list[Line], duration: float) -> list[Line]:
             + lines[index + 1 : min(last, index + _MOST_NEIGHBOURS)]
         )
 
-    return [
+    judged = [
         replace(line, role=role_of(line, near(index), duration)) for index, line in enumerate(lines)
     ]
+    index_of = {id(line): index for index, line in enumerate(judged)}
+
+    def lends_role(line: Line, row: Line) -> bool:
+        # One row of a left-aligned name caption may be centred by chance.
+        return (
+            line.role == "subtitle"
+            and _set_alike(row, line)
+            and (_share_centre(row, line) or bool(_turns(line, near(index_of[id(line)]))))
+        )
+
+    # A cue's upper rows may stand too high to pass for subtitles on their own.
+    for cue in cues(x for x in judged if x.role != "watermark" and _may_be_cue(x)):
+        for row in cue if len(cue) <= _MOST_ROWS else ():
+            if row.role == "other" and any(lends_role(line, row) for line in cue):
+                judged[index_of[id(row)]] = replace(row, role="subtitle")
+    return judged
 
 
 def role_of(line: Line, neighbours: Iterable[Line], duration: float | None) -> Role:
@@ -46,9 +64,29 @@ def role_of(line: Line, neighbours: Iterable[Line], duration: float | None) -> R
         and (in_corner or line.path or (lasts > 30 and len(line.words) < 3))
     ):
         return "watermark"
-    if line.path or abs(line.angle) > 3 or line.last_text or not 0.15 < lasts < _LONGEST_CUE:
+    if not _may_be_cue(line):
         return "other"
     return "subtitle" if _is_cue(line, [n for n in neighbours if not n.path]) else "other"
+
+
+def _may_be_cue(line: Line) -> bool:
+    still = not line.path and abs(line.angle) <= 3 and not line.last_text
+    return still and 0.15 < line.end - line.start < _LONGEST_CUE
+
+
+def _share_centre(line: Line, other: Line) -> bool:
+    return abs(_centre(other.box) - _centre(line.box)) < 0.06
+
+
+def _set_alike(line: Line, other: Line) -> bool:
+    """Whether two rows have one size of type, and share their centre or a margin."""
+    (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = (
+        line.box,
+        other.box,
+    )
+    return 0.55 < (other_bottom - other_top) / max(bottom - top, 1e-6) < 1.8 and (
+        _share_centre(line, other) or min(abs(other_left - left), abs(other_right - right)) < 0.01
+    )
 
 
 def _scrolls(line: Line) -> bool:
@@ -65,31 +103,34 @@ def _centre(box: Box) -> float:
 
 
 def _is_cue(line: Line, neighbours: list[Line]) -> bool:
-    _, top, _, bottom = line.box
-    height = bottom - top
+    top = line.box[1]
     together = [
         n for n in neighbours if abs(n.start - line.start) < 0.15 and abs(n.end - line.end) < 0.15
     ]
-    if len(together) > 3:
-        return False  # A slide.
-    # Other cues take their turn in the same place, at the same size.
-    turns = [
-        n
-        for n in neighbours
-        if (n.end <= line.start + 0.05 or n.start >= line.end - 0.05)
-        and abs(n.box[3] - bottom) < 1.8 * height
-        and 0.55 < (n.box[3] - n.box[1]) / max(height, 1e-6) < 1.8
-        and abs(_centre(n.box) - _centre(line.box)) < 0.06
-        and n.text != line.text
-    ]
+    if len(together) >= _MOST_ROWS:
+        return False
     if abs(_centre(line.box) - 0.5) < 0.04 and top > 0.72:
         return True
+    turns = _turns(line, neighbours)
     in_quick_succession = (
         len({round(n.start, 1) for n in turns if abs(n.start - line.start) < 8}) >= 3
     )
     return in_quick_succession and (
         top > 0.6 or (abs(_centre(line.box) - 0.5) < 0.04 and _mostly_unbroken(line, turns))
     )
+
+
+def _turns(line: Line, neighbours: list[Line]) -> list[Line]:
+    """Return the other cues that take their turn in the same place, at the same size."""
+    _, top, _, bottom = line.box
+    return [
+        n
+        for n in neighbours
+        if (n.end <= line.start + 0.05 or n.start >= line.end - 0.05)
+        and abs(n.box[3] - bottom) < 1.8 * (bottom - top)
+        and _set_alike(line, n)
+        and n.text != line.text
+    ]
 
 
 def _mostly_unbroken(line: Line, turns: list[Line]) -> bool:

@@ -1,0 +1,86 @@
+"""The rows of one cue share its role."""
+
+import pytest
+
+from models.synth.video import Caption, frames
+from tests.support import line, transcript
+from vidtext.formats.subtitles import render_srt
+from vidtext.tracking.roles import with_roles
+
+ROWS = ["When we came to the gate", "there was nobody", "waiting for us there"]
+
+
+def cue(start, middles, delays=(0, 0, 0), left=None, height=0.06, widths=(0.5, 0.3, 0.4)):
+    def box(middle, width):
+        x = 0.5 - width / 2 if left is None else left
+        return x, middle - height / 2, x + width, middle + height / 2
+
+    return [
+        line(f"{text} {start}", start + delay, start + 2, box(middle, width))
+        for text, middle, delay, width in zip(ROWS, middles, delays, widths, strict=False)
+    ]
+
+
+def judged(lines):
+    return with_roles(sorted(lines, key=lambda x: x.start), 60)
+
+
+def srt_rows(result):
+    return [block.splitlines()[2:] for block in render_srt(result).strip().split("\n\n")]
+
+
+@pytest.mark.parametrize("delays", [(0, 0, 0), (0.2, 0.2, 0), (0.08, 0.16, 0), (0, 0.6, 1.2)])
+@pytest.mark.parametrize("middles", [(0.68, 0.78, 0.88), (0.7, 0.76, 0.82)], ids=["wide", "tight"])
+def test_three_rows_are_one_cue(middles, delays):
+    lines = judged(cue(1, middles, delays))
+    assert {x.role for x in lines} == {"subtitle"}
+    assert srt_rows(transcript(*lines)) == [[f"{row} 1" for row in ROWS]]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"middles": (0.08, 0.16, 0.24)},
+        {"middles": (0.55, 0.65, 0.75), "left": 0.05},
+        {"middles": (0.56, 0.6, 0.64), "height": 0.025},
+    ],
+    ids=["top", "left-aligned", "vertical video"],
+)
+def test_cues_that_take_turns_elsewhere(layout):
+    lines = []
+    for n, width in enumerate([0.8, 0.2, 0.6, 0.35, 0.48]):
+        lines += cue(2 * n, widths=(width, 0.9 * width, width)[: 3 - n % 2], **layout)
+    assert {x.role for x in judged(lines)} == {"subtitle"}
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        line("stays longer", 1, 9, (0.3, 0.65, 0.7, 0.71)),
+        line("LARGE TITLE", 1, 3, (0.3, 0.58, 0.7, 0.72)),
+        line("off to one side", 1, 3, (0.05, 0.65, 0.4, 0.71)),
+    ],
+    ids=lambda x: x.text,
+)
+def test_other_text_above_a_cue_is_no_part_of_it(above):
+    roles = {x.text: x.role for x in judged([above, *cue(1, (0.78, 0.88))])}
+    assert roles.pop(above.text) == "other" and set(roles.values()) == {"subtitle"}
+
+
+def test_a_row_that_is_centred_by_chance_lends_no_role():
+    name, title = judged(cue(1, (0.8, 0.87), left=0.12, widths=(0.74, 0.4)))
+    assert (name.role, title.role) == ("subtitle", "other")
+
+
+def test_a_slide_that_builds_up_is_no_cue():
+    rows = [line(f"row {n}", n / 2, 6, (0.3, 0.25 + n / 10, 0.7, 0.31 + n / 10)) for n in range(6)]
+    assert [x.role for x in judged(rows)[:5]] == ["other"] * 5
+
+
+@pytest.mark.parametrize(("size", "letters"), [((640, 360), 0.07), ((360, 640), 0.04)])
+def test_three_rows_reach_the_srt(extractor, size, letters):
+    captions = [
+        Caption(text, 0.2 + 0.12 * (n < 2), 1.4, (0.5, 0.78 + (n - 1) * letters / 0.7), letters)
+        for n, text in enumerate(ROWS)
+    ]
+    assert srt_rows(extractor.extract(frames(captions, 1.6, size))) == [ROWS]
