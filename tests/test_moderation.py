@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 from unittest.mock import Mock
 
 import av
@@ -42,6 +43,9 @@ def shown(policy, text):
         ("مدرسة", "مدرسه"),
         ("كتاب", "کتاب"),
         ("赌场", "赌场"),
+        ("100%", "100%"),
+        ("100% free", "100 % FREE"),
+        ("€500", "€ 500"),
     ],
 )
 def test_disguises(term, disguise):
@@ -60,6 +64,9 @@ def test_disguises(term, disguise):
         ("कम", "कमी"),
         ("fail", "fall"),
         ("fall", "FAIL"),
+        ("100%", "100 people"),
+        ("€500", "500 people"),
+        ("50% off", "50 off the coast"),
     ],
 )
 def test_innocent_text(term, text):
@@ -200,6 +207,9 @@ def test_the_allow_list():
         ("url", "www.example.com/win"),
         ("url", "bit.ly/a7Xk2"),
         ("url", "EXAMPLE.COM"),
+        ("url", "example[.]com"),
+        ("url", "example (dot) com/win"),
+        ("email", "john[at]example[dot]com"),
         ("email", "help.desk@example.com"),
         ("handle", "@quick_cash99"),
         ("handle", "@小明123"),
@@ -225,6 +235,9 @@ def test_contacts(kind, contact):
     [
         ("-john@example.com", ["john@example.com"]),
         ("-example.com", ["example.com"]),
+        ("IG@john_doe", ["@john_doe"]),
+        ("Call2025550147", ["2025550147"]),
+        ("WhatsApp2025550147", ["2025550147"]),
         ("Go to...example.com", ["example.com"]),
         ("2025550147,2025550148", ["2025550147", "2025550148"]),
         ("202-555-0147x12", ["202-555-0147"]),
@@ -252,6 +265,10 @@ def test_contacts_with_no_space_around_them(text, contacts):
         "05/2024 100",
         "1234567,89",
         "3,14159265",
+        "Order AB2025550147",
+        "Recall2025550147",
+        "big@ss p@ss_word",
+        "a full stop (.) in it",
     ],
 )
 def test_not_contacts(text):
@@ -325,6 +342,70 @@ def test_a_live_finding_waits_only_while_an_allowed_phrase_may_follow(text, at_o
     assert kinds.index("finding") == (1 if at_once else 2)
 
 
+def watched(extractor, pairs, policy=None):
+    """Return each event, with the time of the frame that brought it."""
+    times = []
+    source = (times.append(time) or (time, pixels) for time, pixels in pairs)
+    events = [(times[-1], event) for event in extractor.watch(source, policy=policy)]
+    assert {type(event) for _, event in events} == {Event}
+    appeared, ended = (
+        sorted(event.line.id for _, event in events if event.kind == kind)
+        for kind in ("appeared", "ended")
+    )
+    assert appeared == ended == sorted(set(ended))
+    return events
+
+
+def typed(text, per_second, by_words=False):
+    def captions(time):
+        count = 1 + int(time * per_second)
+        so_far = " ".join(text.split()[:count]) if by_words else text[:count]
+        return [Caption(so_far, place=(0.05, 0.85), left_aligned=True)]
+
+    return captions
+
+
+@pytest.mark.parametrize(
+    ("captions", "text", "by"),
+    [
+        (typed("Visit our casino for more fun and games", 2.5, by_words=True), "casino", 2),
+        (typed("Visit our casino", 2.5, by_words=True), "casino", 3),
+        (typed("Call +44 20 7946 0958", 12), "+44 20 7946 0958", 4),
+        (typed("Assistants assess our casino", 14), "casino", 4),
+        ([Caption("Visit our casino", 0.2)], "casino", 1),
+    ],
+    ids=["reveal", "last word", "number", "parts of words", "at once"],
+)
+def test_words_that_join_a_standing_line_are_flagged_soon(extractor, captions, text, by):
+    events = watched(
+        extractor, frames(captions, by + 0.4), Policy(["casino", "ass"], contacts=True)
+    )
+    ((when, found),) = [(when, event.finding.text) for when, event in events if event.finding]
+    assert found == text and when < by
+
+
+def test_a_standing_line_does_not_wait_for_ever_for_an_allowed_phrase(extractor):
+    policy = Policy(["casino"], ["casino royale"])
+    events = watched(extractor, frames([Caption("Visit our casino")], 4, rate=10), policy)
+    assert [event.kind for _, event in events] == ["appeared", "finding", "ended"]
+
+
+def test_a_tickers_sentence_is_flagged_before_it_is_all_in(extractor):
+    text = "Now the casino assistants assess what has become of all the money that was left there"
+    ticker = Caption(text, place=(1, 0.9), left_aligned=True, velocity=(-0.3, 0), panel=(0, 0, 90))
+    events = watched(extractor, frames([ticker], 5), Policy(["casino", "ass"]))
+    ((when, found),) = [(when, event.finding.text) for when, event in events if event.finding]
+    assert found == "casino" and when < 3
+
+
+@pytest.mark.parametrize("text", ["Καλημέρα σε όλους", "Welcome to the lovely Ψυχολόγος hotel"])
+def test_unread_text_that_stays_is_reported_early_and_once_more(extractor, text):
+    pairs = list(frames([Caption(text, 0.2, font=DEJAVU)], 6, rate=10))
+    (when, early), (_, final) = [(t, e.unread) for t, e in watched(extractor, pairs) if e.unread]
+    assert when < 3 and (early.start, final.start, final.end) == (0.2, 0.2, 6)
+    assert extractor.scan(pairs, Policy(["x"]), first=True).unread == (final,)
+
+
 def test_a_live_finding_has_the_time_at_which_it_was_shown():
     events = [
         Event("appeared", line("cas", 5, 6), time=1005),
@@ -357,6 +438,21 @@ def test_a_phrase_is_followed_through_rolling_rows(extractor):
     ]
     report = extractor.scan(frames(rows, 3.2), Policy(["free money", "now come"]))
     assert [finding.text for finding in report.findings] == ["free money"]
+
+
+@pytest.mark.parametrize(("speed", "duration"), [(0.25, 5), (0.06, 9)])
+def test_a_live_check_joins_only_neighbours_among_rolling_rows(extractor, speed, duration):
+    texts = ["Director of Photography", "Second Camera", "Original Music", "Stunt Work", "Catering"]
+    rows = [
+        Caption(text, place=(0.2, 1.04 + 0.1 * n), velocity=(0, -speed), left_aligned=True)
+        for n, text in enumerate(texts)
+    ]
+    joins = {
+        (i, j): f"{a.split()[-1]} {b.split()[0]}"
+        for (i, a), (j, b) in permutations(enumerate(texts), 2)
+    }
+    events = extractor.watch(frames(rows, duration, rate=15), policy=Policy(joins.values()))
+    assert sorted(found_in(events)) == sorted(joins[n, n + 1] for n in range(4))
 
 
 def test_an_allowed_phrase_is_followed_too(extractor):

@@ -101,7 +101,7 @@ class Neighbours:
         self, line: Line, forwards: bool, taken: Container[int], past_standing: bool
     ) -> Line | None:
         others = self._known(self._around(line).union(self._latest), taken)
-        row = _nearest(line, others, caption_distance, forwards)
+        row = _nearest(line, _in_turn(line, others, forwards), caption_distance, forwards)
         # A caption is entered by its top row, and left by its bottom one.
         for _ in range(_CONTEXT_WORDS):
             outer = row and self._next_row(row, not forwards, taken)
@@ -120,6 +120,20 @@ class Neighbours:
         return [
             line for id in ids if id not in taken and (line := self.lines.get(id)) and line.words
         ]
+
+
+def _in_turn(line: Line, others: list[Line], forwards: bool) -> list[Line]:
+    """Rolling rows all appear in one place. Of those, keep the one next in time."""
+    apart = {
+        other.id: abs(other.start - line.start)
+        for other in others
+        if (other.start > line.start if forwards else other.start < line.start)
+        and (line if forwards else other).end == math.inf
+        and other.box[1] < (line.box[1] + line.box[3]) / 2 < other.box[3]
+        and min(line.box[2], other.box[2]) > max(line.box[0], other.box[0])
+    }
+    least = min(apart.values(), default=0)
+    return [other for other in others if apart.get(other.id, 0) < least + _AT_ONCE]
 
 
 def _nearest(line: Line, others: list[Line], distance: _Distance, forwards: bool) -> Line | None:
