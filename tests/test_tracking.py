@@ -94,6 +94,44 @@ def test_a_reveal_is_one_line_whose_words_have_their_own_starts(read, left_align
     assert [word.start for word in line.words] == starts
 
 
+def test_a_typewriter_is_one_line_down_to_its_last_letter(read):
+    text = "Sophistication, or"
+    typed = [
+        Caption(text[:n], n / 25, (n + 1) / 25, (0.1, 0.87), 0.045, left_aligned=True)
+        for n in range(1, len(text))
+    ]
+    whole = Caption(text, len(text) / 25, 2.4, (0.1, 0.87), 0.045, left_aligned=True)
+    (line,) = read([*typed, whole], 2.6).lines
+    assert (line.text, line.end) == (text, 2.4) and line.start < 0.2
+
+
+def test_a_character_added_to_a_left_aligned_cue_makes_a_new_one(read):
+    captions = [
+        Caption(text, start, end, (0.1, 0.87), 0.045, left_aligned=True)
+        for text, start, end in [
+            ("Please use gate 2", 0.2, 1.4),
+            ("Please use gate 25", 1.4, 2.6),
+        ]
+    ]
+    assert timed(read(captions, 3)) == timed(captions)
+
+
+@pytest.mark.parametrize("origin", [(1.1, 0.8), (-0.6, 0.8), (0.3, 1.1)], ids=str)
+def test_a_title_that_flies_in_is_one_line(read, origin):
+    text, rest, flight = "Our true work", (0.3, 0.8), 0.28
+    velocity = tuple((b - a) / flight for a, b in zip(origin, rest, strict=True))
+    flying = Caption(text, 0.2, 0.2 + flight, origin, velocity=velocity)
+    (line,) = read([flying, Caption(text, flying.end, 2, rest)], 2.2).lines
+    assert (line.text, line.end) == (text, 2) and 0.2 <= line.start <= flying.end
+    assert line.role != "scrolling"
+
+
+@pytest.mark.parametrize("duration", [0.04, 1])
+def test_the_same_words_side_by_side_are_all_kept(read, duration):
+    captions = [Caption("per night", 0, 0.04, (x, 0.5)) for x in (0.11, 0.5, 0.89)]
+    assert [line.text for line in read(captions, duration).lines] == ["per night"] * 3
+
+
 def test_karaoke_colouring_is_one_line(read):
     text = "Carry the song home"
     sung = [

@@ -31,18 +31,6 @@ def is_fragile(track: Track) -> bool:
     return weak and not track.vanished_cleanly
 
 
-def _in_flight(track: Track) -> bool:
-    """Whether a row was lost as soon as it was found, or while it moved."""
-    return track.is_moving or track.end - track.found_at < 0.1
-
-
-def _in_line(first: Rect, second: Rect) -> bool:
-    """Whether one could get to the other by moving along an axis."""
-    across, down = abs(first.x - second.x), abs(first.y - second.y)
-    alike = 0.6 < first.height / second.height < 1.6
-    return alike and min(across, down) < 0.5 * first.height
-
-
 def resumes(track: Track, old: Track) -> bool:
     unbroken = track.start <= old.end + 1e-3
     if not (unbroken or is_fragile(old)) or old.counts_to or ticker.is_ticker(old) or track.muted:
@@ -53,7 +41,7 @@ def resumes(track: Track, old: Track) -> bool:
     near = on_same_row(here, there) or (
         (unbroken or old.is_moving) and here.share_inside(jump) > 0.7
     )
-    if not (near or (unbroken and _in_flight(old) and _in_line(here, there))):
+    if not near:
         return False
     alike = likeness(track.symbols, old.symbols)
     if alike == 1:
@@ -63,6 +51,13 @@ def resumes(track: Track, old: Track) -> bool:
         and alike > 0.7
         and (not unbroken or old.is_moving)
     )
+
+
+def _in_line(first: Rect, second: Rect) -> bool:
+    """Whether one could get to the other by moving along an axis."""
+    across, down = abs(first.x - second.x), abs(first.y - second.y)
+    alike = 0.6 < first.height / second.height < 1.6
+    return alike and min(across, down) < 0.5 * first.height
 
 
 def _is_flying_part(track: Track, other: Track) -> bool:
@@ -85,7 +80,7 @@ def is_fragment(track: Track, other: Track) -> bool:
     place = other.rect.grown(other.rect.height, other.rect.height / 2)
     if judge(other) is not Verdict.TEXT:
         return False
-    if _is_flying_part(track, other):
+    if brief and apart > -1e-3 and _is_flying_part(track, other):
         return True
     if track.rect.share_inside(place) < 0.6:
         return False

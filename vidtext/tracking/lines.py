@@ -90,17 +90,8 @@ def _rect(track: Track, slots: list[Slot], time: float) -> Rect:
     )
 
 
-def _rests(track: Track) -> bool:
-    """Whether a row stands still for most of its time, and moves only to fly in or out."""
-    flight = min(ticker.LONGEST_FLIGHT, 0.4 * (track.end - track.start))
-    times, xs, ys = np.array(track.path).T
-    between = np.linspace(track.start + flight, track.end - flight, 9)
-    drift = math.hypot(*(np.ptp(np.interp(between, times, values)) for values in (xs, ys)))
-    return bool(drift < min(0.3 * track.read_rect.height, 0.05 * track.travel))
-
-
 def _waypoints(track: Track, slots: list[Slot], start: float, end: float) -> tuple[Waypoint, ...]:
-    if track.travel < track.read_rect.height or len(track.path) < 3 or _rests(track):
+    if track.travel < track.read_rect.height or len(track.path) < 3:
         return ()
     times = np.linspace(
         start, end, min(max(round(2 * (end - start)) + 1, 3), _MOST_WAYPOINTS)

@@ -95,7 +95,10 @@ def _scrolls(line: Line) -> bool:
     steps = np.diff((boxes[:, :2] + boxes[:, 2:]) / 2, axis=0)
     travel, effort = np.abs(steps.sum(0)), np.abs(steps).sum()
     at_edge = boxes.min() < 0.03 or boxes.max() > 0.97
-    return bool(travel.max() > (0.1 if at_edge else 0.3) and travel.max() > 0.9 * effort)
+    # A title flies in and then rests. A row wider than the picture only seems to.
+    resting = (np.abs(steps).max(1) < 0.002) & (boxes[1:, 2] - boxes[1:, 0] < 0.98)
+    far = travel.max() > (0.1 if at_edge else 0.3)
+    return bool(far and resting.mean() < 0.5 and travel.max() > 0.9 * effort)
 
 
 def _centre(box: Box) -> float:

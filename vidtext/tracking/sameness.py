@@ -45,13 +45,13 @@ def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
     if any(old and new and all(slot.end is not None for slot in old) for old, new in groups):
         return Relation.SUCCESSOR if reading.symbols != track.symbols else Relation.IN_PLACE
     if track.is_sliding:
-        both = [(text_of(old), text_of(new)) for old, new in groups if old and new]
-        alike = likeness("".join(a for a, _ in both), "".join(b for _, b in both))
-        # A title that flies in is lost at every step, and its words are not where they seem.
-        if not track.in_doubt or alike > (0.3 if ticker.is_ticker(track) else 0.8):
+        if not track.in_doubt:
             return Relation.IN_PLACE
+        # Relocating suits a title that flies in, but would forget a ticker's earlier words.
         if ticker.is_ticker(track):
-            return Relation.SUCCESSOR  # Relocating would forget the words that have gone by.
+            both = [(text_of(old), text_of(new)) for old, new in groups if old and new]
+            alike = likeness("".join(a for a, _ in both), "".join(b for _, b in both))
+            return Relation.IN_PLACE if alike > 0.3 else Relation.SUCCESSOR
     since_last_word = frame.time - max((slot.start for slot in track.slots), default=0)
     since_last_letter = min(since_last_word, frame.time - track.grew_at)
     if not track.in_doubt:
@@ -96,8 +96,14 @@ def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
     sureness = min(slot.word.confidence for slot in old + new)
     if text_of(old).replace(" ", "") == text_of(new).replace(" ", ""):
         return sureness == 0 and loss > 0.6  # Unknown scripts all read alike.
+    if sureness < 0.8 and _letters(old) == _letters(new):
+        return False  # Something behind the row passed for punctuation.
     if track.is_moving or track.false_alarms > 2.5:
         return sureness > SURE and loss > 0.5
     if track.seen - track.start < _SETTLING and sureness < 0.8:
         return False
     return loss > (0.12 if sureness > 0.8 else 0.3 if sureness > 0.5 else 0.55)
+
+
+def _letters(slots: list[Slot]) -> str:
+    return "".join(filter(str.isalnum, text_of(slots)))

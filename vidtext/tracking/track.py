@@ -23,8 +23,7 @@ _LONGEST_PATH = 512
 class Track:
     def __init__(self, frame: Frame, reading: Reading, score: float) -> None:
         self.size, self.angle, self.score = frame.size, reading.strip.angle, score
-        self.start = self.seen = self.found_at = self.grew_at = frame.time
-        self.margins_due, self.margin_alarms = frame.time, 0
+        self.start = self.seen = self.grew_at = frame.time
         self.end = frame.end
         self.offset: Shift = (0, 0)  # How far the row has moved since it was found.
         self.velocity = np.zeros(2)  # Pixels per second.
@@ -49,9 +48,7 @@ class Track:
         self.read_at, self.read_offset, self.read_rect = frame.time, self.offset, reading.rect
         self.margins: Margins | None = None
         if self.strokes.usable and not self.angle and reading.legibility > 0.8:
-            self.margins = Margins(
-                frame.grey, reading.rect, self.strokes.ink, self.strokes.contrast
-            )
+            self.margins = Margins(frame, reading.rect, self.strokes.ink, self.strokes.contrast)
         self.window = Rect.around([self.window, reading.rect], self.angle)
         self.in_doubt = False
 

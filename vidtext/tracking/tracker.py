@@ -10,7 +10,7 @@ from vidtext.stages.read import SURE, Reading, RowReader
 from vidtext.stages.rows import Row, group_rows
 from vidtext.tracking import counters
 from vidtext.tracking.reporter import Reporter
-from vidtext.tracking.sameness import Relation, on_same_row, relate
+from vidtext.tracking.sameness import Relation, likeness, on_same_row, relate
 from vidtext.tracking.splitting import split, split_at_labels
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.verdict import Verdict, judge
@@ -19,7 +19,6 @@ _VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text
 _VOTE_STRETCHES = (1.35, 1.1, 1.25)
 _COUNTER_CHECKS = 1.0
 _MOST_RETRIES, _RETRIES_PER_SECOND = 12.0, 1.0
-_BLIND_SPELLS = (0.1, 0.4, 1.0, 2.0)  # Seconds unwatched, after each false alarm in a margin.
 _YOUNG = 0.3  # Seconds.
 _SHORT = 3  # Symbols.
 
@@ -103,27 +102,25 @@ class Tracker:
             track.end = frame.end
             if track in self._due and track.read_at < frame.time:
                 self._read_again(track, frame, track.claim)
-            elif self._has_grown(track, frame):
-                longer = self._reader.read(frame, [track.rect.grown(track.rect.height, 0)])[0]
-                for part in self._parts(frame, self._reader.improve(frame, longer), history):
-                    self._place(frame, part, track.score, history)
+            elif longer := self._grown(track, frame):
+                self._place(frame, longer, track.score, history)
             elif _wants_vote(track, frame):
                 self._read_again(track, frame, track.rect)
 
-    def _has_grown(self, track: Track, frame: Frame) -> bool:
-        margins, still = track.margins, track.shift == (0, 0) and not track.is_moving
-        if not margins or not still or track.muted or track.counts_to is not None:
-            return False
-        if frame.time < track.margins_due or not (end := margins.inked(frame.grey)):
-            return False
-        margins.reset(frame.grey)
-        reading = self._reader.read(frame, [end])[0]
-        if margins.are_written_on(self._without_neighbours(track, reading)):
-            return True
-        # Something of the ink's colour moves there, and may go on doing so.
-        track.margins_due = frame.time + _BLIND_SPELLS[min(track.margin_alarms, 3)]
-        track.margin_alarms += 1
-        return False
+    def _grown(self, track: Track, frame: Frame) -> Reading | None:
+        """Return a new reading of a still row, if letters have been added at an end."""
+        if not track.margins or track.muted or track.counts_to is not None or track.is_moving:
+            return None
+        if track.shift != (0, 0) or not (end := track.margins.inked(frame)):
+            return None
+        beside_ticker = any(t.is_sliding and on_same_row(end, t.claim) for t in self.live)
+        if not beside_ticker and track.margins.are_written_on(self._reader.read(frame, [end])[0]):
+            reading = self._reader.read(frame, [track.rect.grown(track.rect.height, 0)])[0]
+            reading = self._without_neighbours(track, self._reader.improve(frame, reading))
+            if reading.words and _extends(reading, track):
+                return reading
+        track.margins.note_false_alarm(frame)
+        return None
 
     def close_all(self, time: float) -> None:
         for track in self.live[:]:
@@ -300,6 +297,12 @@ def _deserves_more(row: Row, first: Reading) -> bool:
         or first.legibility > (0.5 if short else 0.7)
         or (bool(row.rect.angle) and row.score > 0.7)
     )
+
+
+def _extends(reading: Reading, track: Track) -> bool:
+    longer = len(reading.symbols) > len(track.symbols) and reading.legibility > 0.9
+    ends = reading.symbols[: len(track.symbols)], reading.symbols[-len(track.symbols) :]
+    return longer and max(likeness(end, track.symbols) for end in ends) > 0.7
 
 
 def _is_new(word: Rect, known: list[Rect]) -> bool:

@@ -71,6 +71,7 @@ def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
     old_span, new_span = (hull(slot.span(angle) for slot in slots) for slots in (before, now))
     growth = (new_span[1] - new_span[0] - old_span[1] + old_span[0]) / now[0].word.rect.height
     was_clipped, is_clipped = (any(slot.clipped for slot in slots) for slots in (before, now))
+    least_to_grow = max(0.3 / max(growth, 0.3) ** 2, 0 if new_text[-1].isalnum() else 0.6)
     if new_text == old_text:
         winner = [
             replace(
@@ -82,7 +83,7 @@ def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
             for a, b in zip(before, now, strict=True)
         ]
     elif growth > 0.3 and (
-        was_clipped or (new_text.startswith(old_text[:-1]) and _weight(now) > 0.3 / growth**2)
+        was_clipped or (new_text.startswith(old_text[:-1]) and _weight(now) > least_to_grow)
     ):
         winner, votes = now, {new_text: _weight(now)}
     elif growth < -0.3 and is_clipped:
