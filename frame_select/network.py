@@ -58,9 +58,9 @@ class Selector(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.pairs = SpaceTimeConvolution(1, 16, frames=3, side=4, stride=4)
-        self.history = SpaceTimeConvolution(16, 24, frames=2, side=3, stride=2)
-        self.layers = nn.Sequential(convolution(24, 32, 3, 2), convolution(32, 32, 3))
+        self.pairs = SpaceTimeConvolution(1, 8, frames=3, side=4, stride=4)
+        self.history = SpaceTimeConvolution(8, 32, frames=2, side=3, stride=2)
+        self.layers = nn.Sequential(convolution(32, 32, 3, 2), convolution(32, 32, 3))
         self.change_head = nn.Conv2d(32, 1, 1)
 
     def for_export(self) -> nn.Module:
