@@ -141,7 +141,8 @@ def decoder_for(stream: av.VideoStream, name: str, max_pixels: int) -> av.VideoC
         stream.metadata.get(key) for key in ("alpha_mode", "ALPHA_MODE")
     ):
         decoder = av.CodecContext.create("libvpx-vp9", "r")  # FFmpeg's own decoder drops the alpha.
-    decoder.options = pixel_limit(max_pixels)
+    # Deblocking B-frames costs a sixth of the time, and does nothing for text that stands still.
+    decoder.options = pixel_limit(max_pixels) | {"skip_loop_filter": "bidir"}
     decoder.thread_count = 1
     return decoder
 

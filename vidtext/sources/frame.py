@@ -1,6 +1,7 @@
 """One picture, upright, converted only as far as a stage asks."""
 
 import struct
+import weakref
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,6 +76,7 @@ class Frame:
         size = max(1, round(picture.width * shown.pixel_aspect)), picture.height
         self.width, self.height = size[::-1] if self._turns % 2 else size
         self.bytes = sum(plane.buffer_size for plane in self._picture.planes)
+        self._compared: tuple[weakref.ref[Frame], bool] | None = None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -104,15 +106,20 @@ class Frame:
 
     def repeats(self, other: "Frame") -> bool:
         """Whether the luma is exactly the other's, as it is for most frames of a slide."""
+        if self._compared is None or self._compared[0]() is not other:
+            self._compared = weakref.ref(other), self._has_luma_of(other)
+        if self._compared[1]:
+            self.thumbnail = other.thumbnail
+        return self._compared[1]
+
+    def _has_luma_of(self, other: "Frame") -> bool:
         if self._luma is None or other._luma is None or self._luma.shape != other._luma.shape:
             return False
         # A few rows settle it for nearly every frame that differs.
         if not np.array_equal(self._luma[::64], other._luma[::64]):
             return False
         kind = np.uint64 if self._luma.shape[1] % 8 == 0 else np.uint8
-        if same := np.array_equal(self._luma.view(kind), other._luma.view(kind)):
-            self.thumbnail = other.thumbnail
-        return same
+        return np.array_equal(self._luma.view(kind), other._luma.view(kind))
 
     @cached_property
     def colour(self) -> Pixels:

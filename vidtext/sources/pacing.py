@@ -19,11 +19,23 @@ def on_demand(items: Items) -> Items:
     return items
 
 
+def _prepared(items: Items) -> Items:
+    """Work out what every frame is asked for, while its pixels are still in the cache."""
+    previous = None
+    with closing(items):
+        for item in items:
+            if isinstance(item, Frame):
+                if not (previous and item.repeats(previous)):
+                    item.thumbnail  # noqa: B018 - computed here, and cached.
+                previous = item
+            yield item
+
+
 def in_bursts(items: Items) -> Items:
     """Decode a few frames, then read them: frame by frame, each evicts the other's caches."""
     burst: list[Frame | Problem] = []
-    with closing(items):
-        for item in items:
+    with closing(_prepared(items)) as prepared:
+        for item in prepared:
             burst.append(item)
             size = item.bytes if isinstance(item, Frame) else 0
             if len(burst) >= _BURST_FRAMES or len(burst) * size >= _BURST_BYTES:
@@ -39,10 +51,9 @@ def in_a_thread(items: Items) -> Items:
 
     def decode() -> None:
         try:
-            with closing(items):
-                for item in items:
+            with closing(_prepared(items)) as prepared:
+                for item in prepared:
                     if isinstance(item, Frame):
-                        item.thumbnail  # noqa: B018 - computed here, and cached.
                         ready.maxsize = min(
                             max(_DECODED_AHEAD_BYTES // item.bytes, 2), _DECODED_AHEAD_FRAMES
                         )

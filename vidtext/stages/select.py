@@ -8,6 +8,7 @@ from vidtext.stages.networks import Network
 from vidtext.stages.pixels import CELL, Floats, Pixels, centred
 
 VISIBLE_CHANGE = 5  # Grey levels in a thumbnail.
+_SUDDEN_CHANGE = 10  # From one frame to the next. Anything gentler is left to the sweeps.
 
 
 def change(first: Pixels, second: Pixels) -> Pixels:
@@ -28,13 +29,13 @@ class LearnedSelector:
 
     def __call__(self, last_read: Pixels, previous: Pixels, current: Pixels) -> Floats:
         scores = np.full((current.shape[0] // CELL, current.shape[1] // CELL), -np.inf, np.float32)
-        # Where nothing has moved, nothing has appeared: run on the band of rows that has.
-        moved = np.flatnonzero(
-            change(previous, current).reshape(len(scores), -1).max(1) > VISIBLE_CHANGE
-        )
-        if moved.size:
-            top, bottom = max(moved[0] - 1, 0), moved[-1] + 2
-            rows = slice(top * CELL, bottom * CELL)
-            clip = centred([last_read[rows], previous[rows], current[rows]])
-            scores[top:bottom] = self._network(clip[None])[0][0, 0] - self._least_logit
+        # Where nothing has moved, nothing has appeared: run on the part that has.
+        by_band = change(previous, current).reshape(len(scores), CELL, -1).max(1) > _SUDDEN_CHANGE
+        rows, columns = (by_band.any(axis).nonzero()[0] for axis in (1, 0))
+        if rows.size:
+            top, bottom = max(rows[0] - 1, 0), rows[-1] + 2
+            left, right = max(columns[0] // CELL - 2, 0), columns[-1] // CELL + 3
+            part = np.s_[top * CELL : bottom * CELL, left * CELL : right * CELL]
+            clip = centred([last_read[part], previous[part], current[part]])
+            scores[top:bottom, left:right] = self._network(clip[None])[0][0, 0] - self._least_logit
         return scores

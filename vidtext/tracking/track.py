@@ -11,7 +11,7 @@ from vidtext.stages.geometry import Rect, hull
 from vidtext.stages.read import Reading, legibility
 from vidtext.stages.select import change
 from vidtext.tracking import votes
-from vidtext.tracking.margins import Margins
+from vidtext.tracking.margin import Margin
 from vidtext.tracking.strokes import Match, Shift, Strokes
 from vidtext.tracking.votes import Slot
 
@@ -46,9 +46,9 @@ class Track:
         self.strokes = Strokes(frame.grey, reading, self._walls)
         self.match = self._previous_match = self.strokes.match(frame.grey)
         self.read_at, self.read_offset, self.read_rect = frame.time, self.offset, reading.rect
-        self.margins: Margins | None = None
+        self.margin: Margin | None = None
         if self.strokes.usable and not self.angle and reading.legibility > 0.8:
-            self.margins = Margins(frame, reading.rect, self.strokes.ink, self.strokes.contrast)
+            self.margin = Margin(frame, reading, self.strokes.ink, self.strokes.contrast)
         self.window = Rect.around([self.window, reading.rect], self.angle)
         self.in_doubt = False
 

@@ -108,18 +108,19 @@ class Tracker:
                 self._read_again(track, frame, track.rect)
 
     def _grown(self, track: Track, frame: Frame) -> Reading | None:
-        """Return a new reading of a still row, if letters have been added at an end."""
-        if not track.margins or track.muted or track.counts_to is not None or track.is_moving:
+        """Return a new reading of a still row, if letters have been added to it."""
+        margin = track.margin
+        if not margin or track.muted or track.counts_to is not None or track.is_moving:
             return None
-        if track.shift != (0, 0) or not (end := track.margins.inked(frame)):
+        if track.shift != (0, 0) or not margin.is_inked(frame):
             return None
-        beside_ticker = any(t.is_sliding and on_same_row(end, t.claim) for t in self.live)
-        if not beside_ticker and track.margins.are_written_on(self._reader.read(frame, [end])[0]):
-            reading = self._reader.read(frame, [track.rect.grown(track.rect.height, 0)])[0]
+        beside_ticker = any(t.is_sliding and on_same_row(margin.end, t.claim) for t in self.live)
+        if not beside_ticker and margin.is_written_on(self._reader.read(frame, [margin.end])[0]):
+            reading = self._reader.read(frame, [Rect.around([track.rect, margin.end], 0)])[0]
             reading = self._without_neighbours(track, self._reader.improve(frame, reading))
-            if reading.words and _extends(reading, track):
+            if _extends(reading, track):
                 return reading
-        track.margins.note_false_alarm(frame)
+        margin.note_false_alarm(frame)
         return None
 
     def close_all(self, time: float) -> None:

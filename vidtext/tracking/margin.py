@@ -1,0 +1,55 @@
+"""Watches the room after a row, where a typewriter's next letter would appear.
+
+The selector is not asked about places that hold known text, and its cells are wider than a letter.
+"""
+
+import numpy as np
+
+from vidtext.sources.frame import Frame
+from vidtext.stages.geometry import Rect
+from vidtext.stages.read import Reading
+from vidtext.text.direction import is_rtl
+
+_NEAREST, _FARTHEST = 0.08, 1.1  # From the row's end, in its heights.
+_LEAST_INK, _MOST_INK = 0.02, 0.6  # Shares of the margin.
+_SCAN_LINES = 7
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0  # Seconds.
+
+
+class Margin:
+    def __init__(self, frame: Frame, reading: Reading, ink: float, contrast: float) -> None:
+        """`ink` is the strokes' grey level, and `contrast` its distance from their ground's."""
+        row, self._side = reading.rect, -1 if is_rtl(reading.symbols) else 1
+        self.end = Rect(row.x + self._side * row.length / 2, row.y, 2.4 * row.height, row.height)
+        distance = np.abs(np.arange(256) - ink)
+        self._is_ink, self._is_ground = distance < 0.3 * contrast, distance > 0.6 * contrast
+        _, top, _, bottom = (max(round(edge), 0) for edge in row.bounds())
+        left, right = sorted(
+            max(round(self.end.x + self._side * (reach * row.height + 1)), 0)
+            for reach in (_NEAREST, _FARTHEST)
+        )
+        self._place = np.s_[top : bottom : max(round(row.height / _SCAN_LINES), 1), left:right]
+        self._was_ground = self._is_ground.take(frame.grey[self._place])
+        size = self._was_ground.size
+        self._telling = range(max(round(_LEAST_INK * size), 2) + 1, round(_MOST_INK * size))
+        self._due, self._pause = frame.time, _FIRST_PAUSE
+
+    def is_inked(self, frame: Frame) -> bool:
+        """Whether the ink's colour has come there."""
+        if frame.time < self._due:
+            return False
+        new = self._is_ink.take(frame.grey[self._place]) & self._was_ground
+        return int(np.count_nonzero(new)) in self._telling
+
+    def is_written_on(self, reading: Reading) -> bool:
+        """Whether a reading of the row's `end` has symbols beyond it."""
+        return any(
+            self._side * (word.rect.x - self.end.x) + word.rect.length / 2 > 0.15 * self.end.height
+            for word in reading.words
+            if word.legibility > 0.7
+        )
+
+    def note_false_alarm(self, frame: Frame) -> None:
+        """Something else of that colour moves there, and may go on doing so."""
+        self._was_ground = self._is_ground.take(frame.grey[self._place])
+        self._due, self._pause = frame.time + self._pause, min(3 * self._pause, _LONGEST_PAUSE)
