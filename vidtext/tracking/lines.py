@@ -14,6 +14,7 @@ from vidtext.tracking.verdict import is_legible
 from vidtext.tracking.votes import Slot
 
 _MOST_WAYPOINTS = 64
+_LONGEST_DISSOLVE = 0.4  # Seconds.
 
 
 def build(
@@ -21,6 +22,7 @@ def build(
 ) -> tuple[Line | None, list[Unread]]:
     """Describe some of a track's words; the illegible among them come back as unread."""
     slots = [slot for slot in slots if slot.missed < slot.seen or slot.word.confidence > 0.95]
+    slots = [slot for slot in slots if not _lingered(track, slot)]
     start, end, cut_off = track.start, track.end, False
     if slots and ticker.is_ticker(track):
         slots = [ticker.timed(track, slot) for slot in slots if not ticker.is_separator(slot)]
@@ -73,6 +75,12 @@ def _times(slots: list[Slot], start: float, end: float) -> tuple[float, float]:
     first = min(max(min(slot.start for slot in slots), start), end)
     last = max(end if slot.end is None else slot.end for slot in slots)
     return round(first, 3), round(min(max(last, first), end), 3)
+
+
+def _lingered(track: Track, slot: Slot) -> bool:
+    """Whether a word is left over from the line before, which dissolved into this one."""
+    gone_soon = slot.end is not None and slot.end - track.start < _LONGEST_DISSOLVE
+    return gone_soon and slot.word.symbols in track.words_before
 
 
 def _never_whole(track: Track, slot: Slot) -> bool:

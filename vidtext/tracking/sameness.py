@@ -12,6 +12,7 @@ from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.votes import Slot, aligned, text_of
 
 _LONGEST_REVEAL_STEP = 1.2
+_STRAY_MARKS = " *<>|\\/~^_=+'`•-"
 _SETTLING = 0.3  # Seconds in which a row may still be fading or flying in.
 _TYPING_PAUSE = 0.5  # Seconds after which a longer word is a new cue, not the next keystroke.
 
@@ -55,20 +56,23 @@ def relate(track: Track, frame: Frame, reading: Reading) -> Relation:
     since_last_word = frame.time - max((slot.start for slot in track.slots), default=0)
     since_last_letter = min(since_last_word, frame.time - track.grew_at)
     if not track.in_doubt:
-        grew = since_last_letter > _TYPING_PAUSE and any(_grew(track, *group) for group in groups)
+        paused = since_last_letter > _TYPING_PAUSE and len(reading.words) <= len(track.slots)
+        grew = paused and any(_grew(track, *group) for group in groups)
         return Relation.SUCCESSOR if grew else Relation.IN_PLACE
     if reading.symbols == track.symbols and reading.legibility > 0.5:
         in_place = all(len(old) == len(new) for old, new in groups)
         return Relation.IN_PLACE if in_place and track.match.share > 0.45 else Relation.RELOCATED
     both_sure = min(track.confidence, reading.confidence) > 0.75
     alike = likeness(track.symbols, reading.symbols)
-    if track.match.strength < 0.7 and not both_sure and alike > 0.8:
+    if track.match.strength < 0.7 and not both_sure and alike > 0.8 and not track.is_moving:
         return Relation.IN_PLACE  # It is fading, so lost strokes prove nothing.
     only_fewer = all(text_of(old) == text_of(new) for old, new in groups if new)
     if track.match.share >= PRESENT or only_fewer:
         replaced = any(_replaced(track, *group) for group in groups)
         return Relation.SUCCESSOR if replaced else Relation.IN_PLACE
-    if alike > 0.65 and track.legibility > 0.3 and (track.is_moving or not both_sure):
+    # A faint watermark that drifts over a busy scene reads differently every time.
+    needed = 0.4 if track.is_moving and reading.confidence < 0.5 else 0.65
+    if alike > needed and track.legibility > 0.3 and (track.is_moving or not both_sure):
         return Relation.RELOCATED
     if since_last_word < _LONGEST_REVEAL_STEP and reading.symbols.startswith(f"{track.symbols} "):
         return Relation.RELOCATED  # A centred reveal: the words so far make room for the next.
@@ -96,8 +100,8 @@ def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
     sureness = min(slot.word.confidence for slot in old + new)
     if text_of(old).replace(" ", "") == text_of(new).replace(" ", ""):
         return sureness == 0 and loss > 0.6  # Unknown scripts all read alike.
-    if sureness < 0.8 and _letters(old) == _letters(new):
-        return False  # Something behind the row passed for punctuation.
+    if _differ_by_stray_marks(text_of(old), text_of(new), sureness):
+        return False
     if track.is_moving or track.false_alarms > 2.5:
         return sureness > SURE and loss > 0.5
     if track.seen - track.start < _SETTLING and sureness < 0.8:
@@ -105,5 +109,7 @@ def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
     return loss > (0.12 if sureness > 0.8 else 0.3 if sureness > 0.5 else 0.55)
 
 
-def _letters(slots: list[Slot]) -> str:
-    return "".join(filter(str.isalnum, text_of(slots)))
+def _differ_by_stray_marks(first: str, second: str, sureness: float) -> bool:
+    """Whether something behind the row has passed for a mark at either end of a word."""
+    marks = _STRAY_MARKS + ".,:;!?" * (sureness < 0.8)
+    return first.strip(marks) == second.strip(marks)

@@ -36,6 +36,7 @@ class Track:
         self.false_alarms = 0.0  # Recent times that the pixels changed and the text did not.
         self.in_doubt = self.is_growing = self.muted = False
         self.popped_up = self.vanished_cleanly = False
+        self.words_before: set[str] = set()  # Of the rows whose place it took.
         self.counts_to: str | None = None  # The latest value, if this is a clock or counter.
         self.earlier_values: list[
             Track

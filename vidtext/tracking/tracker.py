@@ -19,6 +19,7 @@ _VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text
 _VOTE_STRETCHES = (1.35, 1.1, 1.25)
 _COUNTER_CHECKS = 1.0
 _MOST_RETRIES, _RETRIES_PER_SECOND = 12.0, 1.0
+_FADING_IN = 1.6  # Times the contrast at the last reading.
 _YOUNG = 0.3  # Seconds.
 _SHORT = 3  # Symbols.
 
@@ -105,17 +106,22 @@ class Tracker:
             elif longer := self._grown(track, frame):
                 self._place(frame, longer, track.score, history)
             elif _wants_vote(track, frame):
-                self._read_again(track, frame, track.rect)
+                # Letters at the ends may have been too faint to find.
+                further = track.rect.height * (track.match.strength > _FADING_IN)
+                self._read_again(track, frame, track.rect.grown(further, 0))
 
     def _grown(self, track: Track, frame: Frame) -> Reading | None:
         """Return a new reading of a still row, if letters have been added to it."""
         margin = track.margin
         if not margin or track.muted or track.counts_to is not None or track.is_moving:
             return None
-        if track.shift != (0, 0) or not margin.is_inked(frame):
+        goes_on = track.is_growing and frame.time - track.read_at >= _VOTE_DELAYS[0]
+        if track.shift != (0, 0) or not (goes_on or margin.is_inked(frame)):
             return None
         beside_ticker = any(t.is_sliding and on_same_row(margin.end, t.claim) for t in self.live)
-        if not beside_ticker and margin.is_written_on(self._reader.read(frame, [margin.end])[0]):
+        if not beside_ticker and (
+            goes_on or margin.is_written_on(self._reader.read(frame, [margin.end])[0])
+        ):
             reading = self._reader.read(frame, [Rect.around([track.rect, margin.end], 0)])[0]
             reading = self._without_neighbours(track, self._reader.improve(frame, reading))
             if _extends(reading, track):
@@ -266,6 +272,9 @@ class Tracker:
             for t in self._just_closed
             if judge(t) is not Verdict.NOTHING and on_same_row(t.rect, track.rect)
         ]
+        track.words_before = {
+            slot.word.symbols for old in before if old.end == frame.time for slot in old.slots
+        }
         for old in before if track.confidence > SURE else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
             if old.end == frame.time and judge(old) is Verdict.TEXT:
@@ -341,8 +350,8 @@ def _has_more_to_show(track: Track, frame: Frame) -> bool:
 def _wants_vote(track: Track, frame: Frame) -> bool:
     if track.muted or track.counts_to is not None or track.is_sliding or not track.slots:
         return False
-    if track.match.strength > 1.6 and frame.time > track.read_at + _VOTE_DELAYS[0]:
-        return True  # It is fading in.
+    if track.match.strength > _FADING_IN and frame.time > track.read_at + _VOTE_DELAYS[0]:
+        return True
     if (
         track.reads > len(_VOTE_DELAYS)
         or frame.time - track.read_at < _VOTE_DELAYS[track.reads - 1]

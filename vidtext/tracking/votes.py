@@ -63,6 +63,18 @@ def _weight(slots: list[Slot]) -> float:
     return sureness * (0.3 if any(slot.clipped for slot in slots) else 1)
 
 
+def _completes(now: list[Slot], old_text: str, growth: float) -> bool:
+    """Whether more of a word has come into sight. A mark may be no more than background."""
+    text = text_of(now)
+    if text.startswith(old_text[:-1]):
+        added = text[-1]
+    elif text.endswith(old_text[1:]):
+        added = text[0]
+    else:
+        return False
+    return _weight(now) > max(0.3 / growth**2, 0 if added.isalnum() else 0.6)
+
+
 def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
     old_text, new_text = text_of(before), text_of(now)
     votes = dict(before[0].votes)
@@ -71,7 +83,6 @@ def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
     old_span, new_span = (hull(slot.span(angle) for slot in slots) for slots in (before, now))
     growth = (new_span[1] - new_span[0] - old_span[1] + old_span[0]) / now[0].word.rect.height
     was_clipped, is_clipped = (any(slot.clipped for slot in slots) for slots in (before, now))
-    least_to_grow = max(0.3 / max(growth, 0.3) ** 2, 0 if new_text[-1].isalnum() else 0.6)
     if new_text == old_text:
         winner = [
             replace(
@@ -82,9 +93,7 @@ def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
             )
             for a, b in zip(before, now, strict=True)
         ]
-    elif growth > 0.3 and (
-        was_clipped or (new_text.startswith(old_text[:-1]) and _weight(now) > least_to_grow)
-    ):
+    elif growth > 0.3 and (was_clipped or _completes(now, old_text, growth)):
         winner, votes = now, {new_text: _weight(now)}
     elif growth < -0.3 and is_clipped:
         winner = before
