@@ -132,6 +132,12 @@ def test_the_same_words_side_by_side_are_all_kept(read, duration):
     assert [line.text for line in read(captions, duration).lines] == ["per night"] * 3
 
 
+def test_a_dissolve_gives_two_lines(read):
+    texts = ["A prisoner of war is a man who", "So the truth"]
+    result = read([Caption(texts[0], 0, 1.6, fade=0.24), Caption(texts[1], 1.36, 3, fade=0.24)], 3)
+    assert [line.text for line in result.lines] == texts
+
+
 def test_karaoke_colouring_is_one_line(read):
     text = "Carry the song home"
     sung = [

@@ -87,7 +87,9 @@ def is_fragment(track: Track, other: Track) -> bool:
     if track.legibility < 0.85:
         return 2 * track.symbols.count(UNKNOWN) < len(track.symbols) or len(track.symbols) < 3
     # A cross-fade mixes two lines' letters, and a wipe cuts one in half.
-    garbled = track.confidence < 0.8 and brief < 0.15
+    garbled = brief < 0.15 and (
+        track.confidence < SURE or (brief < 0.05 and len(track.symbols) < 3)
+    )
     if fuzz.partial_ratio(track.symbols, other.symbols) < (50 if garbled else 75):
         return False
     if garbled and len(track.symbols) > 4:

@@ -80,7 +80,7 @@ def _times(slots: list[Slot], start: float, end: float) -> tuple[float, float]:
 def _lingered(track: Track, slot: Slot) -> bool:
     """Whether a word is left over from the line before, which dissolved into this one."""
     gone_soon = slot.end is not None and slot.end - track.start < _LONGEST_DISSOLVE
-    return gone_soon and slot.word.symbols in track.words_before
+    return (gone_soon or slot.missed >= slot.seen) and slot.word.symbols in track.words_before
 
 
 def _never_whole(track: Track, slot: Slot) -> bool:

@@ -66,13 +66,15 @@ def _weight(slots: list[Slot]) -> float:
 def _completes(now: list[Slot], old_text: str, growth: float) -> bool:
     """Whether more of a word has come into sight. A mark may be no more than background."""
     text = text_of(now)
+    if growth < (0.12 if len(text) > len(old_text) else 0.3):
+        return False
     if text.startswith(old_text[:-1]):
         added = text[-1]
     elif text.endswith(old_text[1:]):
         added = text[0]
     else:
         return False
-    return _weight(now) > max(0.3 / growth**2, 0 if added.isalnum() else 0.6)
+    return _weight(now) > max(min(0.3 / growth**2, 0.85), 0 if added.isalnum() else 0.6)
 
 
 def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
@@ -93,7 +95,7 @@ def _choose(before: list[Slot], now: list[Slot], angle: float) -> list[Slot]:
             )
             for a, b in zip(before, now, strict=True)
         ]
-    elif growth > 0.3 and (was_clipped or _completes(now, old_text, growth)):
+    elif (growth > 0.3 and was_clipped) or _completes(now, old_text, growth):
         winner, votes = now, {new_text: _weight(now)}
     elif growth < -0.3 and is_clipped:
         winner = before
