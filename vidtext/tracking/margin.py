@@ -3,17 +3,19 @@
 The selector is not asked about places that hold known text, and its cells are wider than a letter.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from vidtext.sources.frame import Frame
 from vidtext.stages.geometry import Rect
-from vidtext.stages.read import Reading
+from vidtext.stages.read import Reading, rectify
 from vidtext.text.direction import is_rtl
 
 _NEAREST, _FARTHEST = 0.08, 1.1  # From the row's end, in its heights.
 _LEAST_INK, _MOST_INK = 0.02, 0.6  # Shares of the margin.
 _SCAN_LINES = 7
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0  # Seconds.
+_PAUSES = (0.1, 0.3, 1.0, 2.0)  # Seconds.
 
 
 class Margin:
@@ -32,7 +34,7 @@ class Margin:
         self._was_ground = self._is_ground.take(frame.grey[self._place])
         size = self._was_ground.size
         self._telling = range(max(round(_LEAST_INK * size), 2) + 1, round(_MOST_INK * size))
-        self._due, self._pause = frame.time, _FIRST_PAUSE
+        self._due, self.looks = frame.time, 0
 
     def is_inked(self, frame: Frame) -> bool:
         """Whether the ink's colour has come there."""
@@ -49,7 +51,18 @@ class Margin:
             if word.legibility > 0.7
         )
 
-    def note_false_alarm(self, frame: Frame) -> None:
-        """Something else of that colour moves there, and may go on doing so."""
+    def without_strangers(self, frame: Frame, reading: Reading) -> Reading:
+        """Drop the words beyond the row that are in another ink: a rule, say, or a logo."""
+        own = [
+            word
+            for word in reading.words
+            if self._side * (word.rect.x - self.end.x) < 0
+            or self._is_ink.take(np.asarray(rectify(frame.grey, word.rect))).mean() > _LEAST_INK
+        ]
+        return replace(reading, words=own)
+
+    def note_look(self, frame: Frame) -> None:
+        """If the row has not grown, something else of that colour moves there, and may go on."""
         self._was_ground = self._is_ground.take(frame.grey[self._place])
-        self._due, self._pause = frame.time + self._pause, min(3 * self._pause, _LONGEST_PAUSE)
+        self._due = frame.time + _PAUSES[min(self.looks, len(_PAUSES) - 1)]
+        self.looks += 1

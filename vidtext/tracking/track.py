@@ -8,7 +8,7 @@ import numpy as np
 
 from vidtext.sources.frame import Frame
 from vidtext.stages.geometry import Rect, hull
-from vidtext.stages.read import Reading, legibility
+from vidtext.stages.read import SURE, Reading, legibility
 from vidtext.stages.select import change
 from vidtext.tracking import votes
 from vidtext.tracking.margin import Margin
@@ -34,7 +34,7 @@ class Track:
         self._walls = 0, frame.width  # Where a sliding row passes behind a logo or panel.
         self.reads, self.frames = 1, 1
         self.false_alarms = 0.0  # Recent times that the pixels changed and the text did not.
-        self.in_doubt = self.is_growing = self.muted = False
+        self.in_doubt = self.is_growing = self.is_disputed = self.muted = False
         self.popped_up = self.vanished_cleanly = False
         self.words_before: set[str] = set()  # Of the rows whose place it took.
         self.counts_to: str | None = None  # The latest value, if this is a clock or counter.
@@ -68,6 +68,7 @@ class Track:
 
     def vote(self, frame: Frame, reading: Reading) -> None:
         looked_at = reading.strip.moved(-self.offset[0], -self.offset[1]).spans(self.angle)[0]
+        self.is_disputed = reading.symbols != self.symbols and reading.confidence > SURE
         self.slots = votes.merge(self.slots, self.slots_of(frame, reading), self.angle, looked_at)
         if self.is_sliding:
             if not self.in_doubt and reading.rect.length < 0.25 * self.rect.length:

@@ -115,19 +115,21 @@ class Tracker:
         margin = track.margin
         if not margin or track.muted or track.counts_to is not None or track.is_moving:
             return None
-        goes_on = track.is_growing and frame.time - track.read_at >= _VOTE_DELAYS[0]
+        # A row that grew last time may have done so again before its margin was measured.
+        goes_on = track.is_growing and margin.looks == 0
+        goes_on = goes_on and frame.time - track.read_at >= _VOTE_DELAYS[0]
         if track.shift != (0, 0) or not (goes_on or margin.is_inked(frame)):
             return None
-        beside_ticker = any(t.is_sliding and on_same_row(margin.end, t.claim) for t in self.live)
-        if not beside_ticker and (
-            goes_on or margin.is_written_on(self._reader.read(frame, [margin.end])[0])
-        ):
-            reading = self._reader.read(frame, [Rect.around([track.rect, margin.end], 0)])[0]
-            reading = self._without_neighbours(track, self._reader.improve(frame, reading))
-            if _extends(reading, track):
-                return reading
-        margin.note_false_alarm(frame)
-        return None
+        margin.note_look(frame)
+        if any(other.is_sliding and on_same_row(margin.end, other.claim) for other in self.live):
+            return None
+        if not goes_on and not margin.is_written_on(self._reader.read(frame, [margin.end])[0]):
+            return None
+        reading = self._reader.read(frame, [Rect.around([track.rect, margin.end], 0)])[0]
+        if not _extends(self._without_neighbours(track, reading), track):
+            return None
+        reading = margin.without_strangers(frame, self._reader.improve(frame, reading))
+        return self._without_neighbours(track, reading)
 
     def close_all(self, time: float) -> None:
         for track in self.live[:]:
@@ -357,7 +359,7 @@ def _wants_vote(track: Track, frame: Frame) -> bool:
         or frame.time - track.read_at < _VOTE_DELAYS[track.reads - 1]
     ):
         return False
-    if track.is_growing and track.reads == 1:
+    if track.is_disputed or (track.is_growing and track.reads == 1):
         return True
     # A still picture has little more to tell after a second look.
     unchanged = track.reads > 1 and track.match.strength == 1
