@@ -14,7 +14,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, features
 
 import vidtext
-from models.synth.video import Caption, frames
+from models.synth.video import Caption, frames, write_video
 from tests.support import CUES, DEJAVU, timed
 from vidtext import Extractor, Limits, Options
 from vidtext.stages.networks import SHIPPED
@@ -115,6 +115,14 @@ def test_every_kind_of_input_gives_the_same(extractor, plain_clip):
     data = plain_clip.read_bytes()
     for source in (plain_clip, str(plain_clip), data, io.BytesIO(data), frames(CUES, 3)):
         assert timed(extractor.extract(source)) == timed(CUES)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_slides_whose_frames_repeat_keep_their_times(threads, tmp_path):
+    slides = [Caption("First slide", 0, 1.2), Caption("Second slide", 1.2, 2)]
+    pictures = [next(frames([Caption(slide.text)], 1))[1] for slide in slides]
+    video = write_video(tmp_path / "slides.mp4", ((n / 25, pictures[n >= 30]) for n in range(50)))
+    assert timed(Extractor(threads=threads).extract(video)) == timed(slides)
 
 
 def test_threads_and_pickling_change_nothing(extractor, plain_clip):

@@ -1,6 +1,7 @@
 """One picture, upright, converted only as far as a stage asks."""
 
 import struct
+import threading
 import weakref
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,10 +20,10 @@ _PLANAR_8_BIT = {"gray", "nv12", "nv21"} | {
 
 
 class Scalers:
-    """Keeps one scaler for each kind of conversion: setting one up costs more than using it."""
+    """Keeps a scaler for each thread and conversion: setting one up costs more than using it."""
 
     def __init__(self) -> None:
-        self._scalers: dict[tuple[str, int, int], VideoReformatter] = {}
+        self._scalers: dict[tuple[int, str, int, int], VideoReformatter] = {}
 
     def convert(
         self, picture: av.VideoFrame, width: int, height: int, layout: str
@@ -36,7 +37,7 @@ class Scalers:
     def _reformat(
         self, picture: av.VideoFrame, width: int, height: int, layout: str
     ) -> av.VideoFrame:
-        key = layout, width, height
+        key = threading.get_ident(), layout, width, height
         if key not in self._scalers and len(self._scalers) > 16:
             self._scalers = {}
         scaler = self._scalers.get(key) or self._scalers.setdefault(key, VideoReformatter())
@@ -76,7 +77,7 @@ class Frame:
         size = max(1, round(picture.width * shown.pixel_aspect)), picture.height
         self.width, self.height = size[::-1] if self._turns % 2 else size
         self.bytes = sum(plane.buffer_size for plane in self._picture.planes)
-        self._compared: tuple[weakref.ref[Frame], bool] | None = None
+        self._differs_from: weakref.ref[Frame] | None = None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -105,21 +106,29 @@ class Frame:
         return self._upright(_view(self._scalers.convert(rows, width, height, "gray"), 0))
 
     def repeats(self, other: "Frame") -> bool:
-        """Whether the luma is exactly the other's, as it is for most frames of a slide."""
-        if self._compared is None or self._compared[0]() is not other:
-            self._compared = weakref.ref(other), self._has_luma_of(other)
-        if self._compared[1]:
-            self.thumbnail = other.thumbnail
-        return self._compared[1]
+        """Whether it equals the other, as most frames of a slide do; then they share memory."""
+        if self._picture is other._picture:
+            return self._luma is not None
+        if self._differs_from is not None and self._differs_from() is other:
+            return False
+        if not self._has_pixels_of(other):
+            self._differs_from = weakref.ref(other)
+            return False
+        self._picture, self._luma, self.thumbnail = other._picture, other._luma, other.thumbnail
+        return True
 
-    def _has_luma_of(self, other: "Frame") -> bool:
+    def _has_pixels_of(self, other: "Frame") -> bool:
         if self._luma is None or other._luma is None or self._luma.shape != other._luma.shape:
             return False
         # A few rows settle it for nearly every frame that differs.
-        if not np.array_equal(self._luma[::64], other._luma[::64]):
+        if self._luma[::64].tobytes() != other._luma[::64].tobytes():
             return False
-        kind = np.uint64 if self._luma.shape[1] % 8 == 0 else np.uint8
-        return np.array_equal(self._luma.view(kind), other._luma.view(kind))
+        if self._picture.format.name != other._picture.format.name:
+            return False
+        return all(
+            _equal(_view(self._picture, index), _view(other._picture, index))
+            for index in range(len(self._picture.planes))
+        )
 
     @cached_property
     def colour(self) -> Pixels:
@@ -154,6 +163,11 @@ def _view(picture: av.VideoFrame, index: int) -> Pixels:
     plane = picture.planes[index]
     rows = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
     return rows.reshape(plane.height, -1)[:, : plane.width]
+
+
+def _equal(first: Pixels, second: Pixels) -> bool:
+    kind = np.uint64 if first.shape[1] % 8 == 0 else np.uint8
+    return np.array_equal(first.view(kind), second.view(kind))
 
 
 def _opaque(picture: av.VideoFrame) -> av.VideoFrame:

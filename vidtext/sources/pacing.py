@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 
 from vidtext.results import Problem
 from vidtext.sources.frame import Frame
@@ -12,68 +12,81 @@ from vidtext.sources.source import Items
 Pacing = Callable[[Items], Items]
 
 _BURST_BYTES, _BURST_FRAMES = 20_000_000, 16
-_DECODED_AHEAD_BYTES, _DECODED_AHEAD_FRAMES = 100_000_000, 48
+_BYTES_AHEAD, _LEAST_CHARGE = 90_000_000, 200_000
 
 
 def on_demand(items: Items) -> Items:
     return items
 
 
-def _prepared(items: Items) -> Items:
-    """Work out what every frame is asked for, while its pixels are still in the cache."""
-    previous = None
-    with closing(items):
-        for item in items:
-            if isinstance(item, Frame):
-                if not (previous and item.repeats(previous)):
-                    item.thumbnail  # noqa: B018 - computed here, and cached.
-                previous = item
-            yield item
+def _prepare(frame: Frame, previous: Frame | None) -> bool:
+    """Do what every frame needs while its pixels are in the cache. Returns whether it is new."""
+    if previous and frame.repeats(previous):
+        return False
+    frame.thumbnail  # noqa: B018 - computed here, and kept.
+    return True
 
 
 def in_bursts(items: Items) -> Items:
     """Decode a few frames, then read them: frame by frame, each evicts the other's caches."""
     burst: list[Frame | Problem] = []
-    with closing(_prepared(items)) as prepared:
-        for item in prepared:
+    previous, size = None, 0
+    with closing(items):
+        for item in items:
             burst.append(item)
-            size = item.bytes if isinstance(item, Frame) else 0
-            if len(burst) >= _BURST_FRAMES or len(burst) * size >= _BURST_BYTES:
+            if isinstance(item, Frame):
+                _prepare(item, previous)
+                previous, size = item, size + item.bytes
+            if len(burst) >= _BURST_FRAMES or size >= _BURST_BYTES:
                 yield from burst
-                burst = []
+                burst, size = [], 0
     yield from burst
 
 
 def in_a_thread(items: Items) -> Items:
-    """Decode and scale in a thread of their own, a bounded way ahead of the reader."""
-    ready: queue.Queue[Frame | Problem | BaseException | None] = queue.Queue(2)
-    abandoned = threading.Event()
+    """Decode in a thread of its own, a bounded way ahead of the reader."""
+    ready: queue.SimpleQueue[tuple[Frame | Problem | BaseException | None, int]]
+    ready, room, abandoned = queue.SimpleQueue(), threading.Condition(), threading.Event()
+    held = 0
 
     def decode() -> None:
+        nonlocal held
+        previous = None
         try:
-            with closing(_prepared(items)) as prepared:
-                for item in prepared:
+            with closing(items):
+                for item in items:
+                    charge = _LEAST_CHARGE
                     if isinstance(item, Frame):
-                        ready.maxsize = min(
-                            max(_DECODED_AHEAD_BYTES // item.bytes, 2), _DECODED_AHEAD_FRAMES
-                        )
-                    ready.put(item)
+                        # A reader that is waiting has time to prepare frames itself.
+                        if ready.qsize() < 2 or _prepare(item, previous):
+                            charge += item.bytes
+                        previous = item
+                    with room:
+                        held += charge
+                        ready.put((item, charge))
+                        while held >= _BYTES_AHEAD and not abandoned.is_set():
+                            room.wait()
                     if abandoned.is_set():
                         break
-            ready.put(None)
+            ready.put((None, 0))
         except BaseException as error:
-            ready.put(error)
+            ready.put((error, 0))
 
     thread = threading.Thread(target=decode, name="vidtext-decode", daemon=True)
     thread.start()
     try:
-        while (item := ready.get()) is not None:
+        while True:
+            item, charge = ready.get()
+            if item is None:
+                return
             if isinstance(item, BaseException):
                 raise item
+            with room:
+                held -= charge
+                room.notify()
             yield item
     finally:
-        abandoned.set()
-        while thread.is_alive():
-            with suppress(queue.Empty):
-                ready.get_nowait()
-            thread.join(0.001)
+        with room:
+            abandoned.set()
+            room.notify()
+        thread.join()
