@@ -23,7 +23,7 @@ from models.training.muon import optimizers_for
 from models.training.supply import Batch, Supply, packed
 
 _WARM_UP_STEPS = 60
-_SECONDS_BETWEEN_SAVES = 60
+_SECONDS_BETWEEN_SAVES = 30
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
             module.weight.data = module.weight.data.to(memory_format=torch.channels_last)
     optimizers = optimizers_for(network)
     # The running average reads nearly as well as a run whose rate has already fallen.
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
+    average = AveragedModel(network, multi_avg_fn=_move_average, use_buffers=True)
     feed = Feed(
         Materials(options.data, options.photos),
         options.labelled,
@@ -145,6 +145,11 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
             history.clear()
             saved = now
     signal.signal(signal.SIGTERM, previous)
+
+
+def _move_average(averages: Any, weights: Any, steps: Tensor | int) -> None:
+    """Average over the last twentieth of the run so far, or 500 steps if that is fewer."""
+    get_ema_multi_avg_fn(1 - max(20 / (int(steps) + 20), 1 / 500))(averages, weights, steps)
 
 
 def _step(
