@@ -15,6 +15,7 @@ from vidtext.stages.geometry import Rect
 from vidtext.stages.read import RowReader
 from vidtext.stages.recognize import Recognizer
 from vidtext.stages.select import Selector
+from vidtext.tracking.interim import InterimReporter
 from vidtext.tracking.reporter import Reporter
 from vidtext.tracking.tracker import Tracker
 
@@ -40,7 +41,8 @@ class Pipeline:
     def __init__(self, stages: Stages, options: Options, interim: bool = False) -> None:
         self._stages, self._options = stages, options
         self._reader = RowReader(stages.recognizer)
-        self._reporter = Reporter(options.min_confidence, stages.prefer_cyrillic, interim)
+        reporter = InterimReporter if interim else Reporter
+        self._reporter = reporter(options.min_confidence, stages.prefer_cyrillic)
         self._tracker = Tracker(self._reader, self._reporter)
         self._history: deque[Frame] = deque()
         self._attention: Attention | None = None

@@ -2,16 +2,13 @@
 
 A closed track is held for a moment. It may be a fragment of its neighbour in time, as in a wipe;
 it may come back, as a faint watermark does; or it may be one value of a counter.
-A live watcher cannot wait for the end of text that stays up, and gets interim reports as well.
 """
 
-import math
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
-from weakref import WeakKeyDictionary
 
-from vidtext.results import Draft, Event, Line, Unread
+from vidtext.results import Event, Line, Unread
 from vidtext.text.scripts import cyrillic_lead
 from vidtext.tracking import counters, lines, ticker
 from vidtext.tracking.continuity import FLEETING, is_fragile, is_fragment, resumes
@@ -21,22 +18,10 @@ from vidtext.tracking.verdict import Verdict, judge
 from vidtext.tracking.votes import Slot
 
 _HOLD, _HOLD_FRAGILE = 0.3, 2.0  # Seconds.
-_REVIEWS_APART, _UNREAD_STANDS = 0.25, 2.0
-
-
-@dataclass
-class _Review:
-    """What the interim reports have said of a live row."""
-
-    read_at: float = -math.inf
-    unread_due: float = math.inf
-    unread_told: bool = False
 
 
 class Reporter:
-    def __init__(
-        self, min_confidence: float, prefer_cyrillic: bool | None, interim: bool = False
-    ) -> None:
+    def __init__(self, min_confidence: float, prefer_cyrillic: bool | None) -> None:
         self._min_confidence, self._prefer_cyrillic = min_confidence, prefer_cyrillic
         self._held: list[Track] = []
         self._recent_tracks: deque[Track] = deque(maxlen=64)
@@ -44,9 +29,6 @@ class Reporter:
         self._announced: dict[Track, list[Line]] = {}  # Its open lines, first out first.
         self._ids, self._script_lead = count(), 0.0
         self._events: list[Event] = []
-        self._interim, self._reviewed_at = interim, -math.inf
-        self._reviews: WeakKeyDictionary[Track, _Review] = WeakKeyDictionary()
-        self._drafted: dict[Track, list[Line]] = {}  # A ticker's sentences yet to be announced.
 
     def born(self, track: Track) -> None:
         for old in self._held:
@@ -70,11 +52,7 @@ class Reporter:
                 return
 
     def closed(self, track: Track) -> None:
-        if (
-            judge(track) is not Verdict.NOTHING
-            or track in self._announced
-            or track in self._drafted
-        ):
+        if judge(track) is not Verdict.NOTHING or self._has_open_lines(track):
             self._held.append(track)
 
     def joined(self, track: Track, into: Track) -> None:
@@ -115,60 +93,8 @@ class Reporter:
                 self._finish(track, [*live, *self._held, *self._recent_tracks])
                 track.earlier_values = []
                 self._recent_tracks.append(track)
-        if self._interim and not final and now - self._reviewed_at >= _REVIEWS_APART:
-            self._review(now, live)
         events, self._events = self._events, []
         return events
-
-    def _review(self, now: float, live: list[Track]) -> None:
-        self._reviewed_at = now
-        for track in live:
-            if now - track.start < FLEETING:
-                continue
-            review = self._reviews.setdefault(track, _Review())
-            if review.read_at == track.read_at and now < review.unread_due:
-                continue
-            review.read_at, review.unread_due = track.read_at, math.inf
-            unread = self._redraft(track, now)
-            if unread and not review.unread_told:
-                review.unread_due = min(region.start for region in unread) + _UNREAD_STANDS
-            if now >= review.unread_due:
-                review.unread_due, review.unread_told = math.inf, True
-                self._events += [Event("unread", unread=region) for region in unread]
-        self._events.append(Draft("appeared", now=now))
-
-    def _redraft(self, track: Track, now: float) -> list[Unread]:
-        """Pass on the words that a row's open lines have gained. Return what it has left unread."""
-        verdict = judge(track)
-        if verdict is not Verdict.TEXT:
-            return [lines.unread_region(track, track.slots)] if verdict is Verdict.UNREAD else []
-        if not ticker.is_ticker(track):
-            line, unread = self._build(track, track.slots)
-            self._draft(track, [line] if line and self._announced.get(track) else [], now)
-            return unread
-        built = [self._build(track, slots) for slots in ticker.sentences(track)]
-        self._draft(track, [line for line, _ in built if line], now)
-        # A ticker's words are cut off as they come in; those that stay unread soon leave.
-        return [] if track.is_sliding else [region for _, unread in built for region in unread]
-
-    def _draft(self, track: Track, latest: list[Line], now: float) -> None:
-        if not latest:
-            return
-        announced, drafted = self._announced.get(track, []), self._drafted.setdefault(track, [])
-        for index, line in enumerate(latest):
-            known, at = (
-                (announced, index) if index < len(announced) else (drafted, index - len(announced))
-            )
-            if at == len(known):
-                known.append(replace(line, id=next(self._ids)))
-            elif line.text != known[at].text:
-                known[at] = replace(line, id=known[at].id)
-            else:
-                continue
-            self._events.append(Draft("appeared", known[at], now=now))
-
-    def _new_id(self, track: Track) -> int:
-        return self._drafted[track].pop(0).id if self._drafted.get(track) else next(self._ids)
 
     @staticmethod
     def _is_settled(track: Track, now: float, counting: set[Track]) -> bool:
@@ -182,9 +108,6 @@ class Reporter:
     def _inherit(self, track: Track, old: Track) -> None:
         track.start, track.score = min(track.start, old.start), max(track.score, old.score)
         track.frames += old.frames
-        if old in self._reviews and self._reviews[old].unread_told:
-            self._reviews[track] = _Review(unread_told=True)
-        self._withdraw_drafts(old)
         if old in self._announced:
             self._announced[track] = self._announced.pop(old)
 
@@ -222,10 +145,17 @@ class Reporter:
         if line := self._build(track, slots)[0]:
             line = replace(line, id=self._new_id(track))
             self._announced.setdefault(track, []).append(line)
-            if self._interim and (track.is_growing or line.words[-1].start > line.start):
-                self._events.append(Draft("appeared", line, now=track.seen))
-            self._events.append(Event("appeared", line))
+            self._tell_of(track, line)
         return line is not None
+
+    def _tell_of(self, track: Track, line: Line) -> None:
+        self._events.append(Event("appeared", line))
+
+    def _new_id(self, track: Track) -> int:
+        return next(self._ids)
+
+    def _has_open_lines(self, track: Track) -> bool:
+        return track in self._announced
 
     def _report(self, track: Track, slots: list[Slot]) -> None:
         line, unread = self._build(track, slots)
@@ -247,8 +177,3 @@ class Reporter:
             Event("ended", replace(line, text="", words=(), end=round(track.end, 3)))
             for line in self._announced.pop(track, [])
         ]
-        self._withdraw_drafts(track)
-
-    def _withdraw_drafts(self, track: Track) -> None:
-        for line in self._drafted.pop(track, []):
-            self._events.append(Draft("ended", replace(line, text="", words=()), now=track.end))

@@ -70,6 +70,9 @@ def _by_motion(reading: Reading, frame: Frame, previous: Frame) -> list[Reading]
     still = [bool(own.sum() > 20 and lost[own].mean() < 0.08) for own in pairs]
     if all(still) or not any(still) or still not in (sorted(still), sorted(still, reverse=True)):
         return [reading]
+    # A letter that has just been typed may well look like the one before it, moved along.
+    if sum(len(w.symbols) for w, fixed in zip(reading.words, still, strict=True) if not fixed) < 3:
+        return [reading]
     others = np.any([own for own, fixed in zip(pairs, still, strict=True) if not fixed], 0)
     shift = strokes.search(previous.grey, (0, 0), 24, others)
     if (

@@ -1,7 +1,6 @@
 """Keeps the live rows: checks each on every frame, and matches new readings to them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from vidtext.sources.frame import Frame
 from vidtext.stages.find import FoundWord
@@ -10,16 +9,12 @@ from vidtext.stages.read import SURE, Reading, RowReader
 from vidtext.stages.rows import Row, group_rows
 from vidtext.tracking import counters
 from vidtext.tracking.reporter import Reporter
-from vidtext.tracking.sameness import Relation, likeness, on_same_row, relate
+from vidtext.tracking.rereader import Rereader
+from vidtext.tracking.sameness import Relation, on_same_row, relate
 from vidtext.tracking.splitting import split, split_at_labels
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.verdict import Verdict, judge
 
-_VOTE_DELAYS = (0.1, 0.25, 0.6)  # Seconds between the readings of doubtful text.
-_VOTE_STRETCHES = (1.35, 1.1, 1.25)
-_COUNTER_CHECKS = 1.0
-_MOST_RETRIES, _RETRIES_PER_SECOND = 12.0, 1.0
-_FADING_IN = 1.6  # Times the contrast at the last reading.
 _YOUNG = 0.3  # Seconds.
 _SHORT = 3  # Symbols.
 
@@ -30,7 +25,7 @@ class Tracker:
         self.live: list[Track] = []
         self._just_closed: list[Track] = []
         self._due: list[Track] = []
-        self._retries, self._retried_at = _MOST_RETRIES, 0.0
+        self._rereader = Rereader(reader, self.live)
 
     def follow(self, frame: Frame) -> list[Rect]:
         """Check every live row. Returns the regions that must be searched, whatever else says."""
@@ -40,9 +35,9 @@ class Tracker:
             if track.in_doubt and judge(track) is Verdict.NOTHING:
                 self._close(track, frame.time)
             elif track.counts_to is not None:
-                self._check_counter(track, frame)
+                self._rereader.check_counter(track, frame)
             elif track.in_doubt and track.match.share >= PRESENT and track.legibility > 0.85:
-                self._confirm(track, frame)
+                self._rereader.confirm(track, frame)
         self._due = [
             track for track in self.live if not track.in_doubt and _has_more_to_show(track, frame)
         ]
@@ -72,23 +67,11 @@ class Tracker:
                 fresh.append(row)
         legible = False
         for row, first in zip(fresh, self._reader.read(frame, rects), strict=True):
-            reading = self._improved(frame, first) if _deserves_more(row, first) else first
+            reading = self._rereader.improved(frame, row, first)
             for part in self._parts(frame, reading, history):
                 self._place(frame, part, row.score, history)
             legible |= reading.legibility > 0.8 and len(reading.symbols) > 2
         return legible
-
-    def _improved(self, frame: Frame, first: Reading) -> Reading:
-        """Try harder, but not without end: a blackboard of scrawl stays scrawl in every frame."""
-        if first.legibility > 0.85:
-            return self._reader.improve(frame, first)
-        earned = _RETRIES_PER_SECOND * (frame.time - self._retried_at)
-        self._retries, self._retried_at = min(self._retries + earned, _MOST_RETRIES), frame.time
-        if self._retries < 1:
-            return first
-        reading = self._reader.improve(frame, first)
-        self._retries -= reading.legibility < SURE
-        return reading
 
     def settle(self, frame: Frame, history: Sequence[Frame]) -> None:
         """Close the rows that no reading has confirmed, and read doubtful ones once more."""
@@ -102,46 +85,16 @@ class Tracker:
                 continue
             track.end = frame.end
             if track in self._due and track.read_at < frame.time:
-                self._read_again(track, frame, track.claim)
-            elif longer := self._grown(track, frame):
+                self._rereader.read_again(track, frame, track.claim)
+            elif longer := self._rereader.grown(track, frame):
                 self._place(frame, longer, track.score, history)
-            elif _wants_vote(track, frame):
-                # Letters at the ends may have been too faint to find.
-                further = track.rect.height * (track.match.strength > _FADING_IN)
-                self._read_again(track, frame, track.rect.grown(further, 0))
-
-    def _grown(self, track: Track, frame: Frame) -> Reading | None:
-        """Return a new reading of a still row, if letters have been added to it."""
-        margin = track.margin
-        if not margin or track.muted or track.counts_to is not None or track.is_moving:
-            return None
-        # A row that grew last time may have done so again before its margin was measured.
-        goes_on = track.is_growing and margin.looks == 0
-        goes_on = goes_on and frame.time - track.read_at >= _VOTE_DELAYS[0]
-        if track.shift != (0, 0) or not (goes_on or margin.is_inked(frame)):
-            return None
-        margin.note_look(frame)
-        if any(other.is_sliding and on_same_row(margin.end, other.claim) for other in self.live):
-            return None
-        if not goes_on and not margin.is_written_on(self._reader.read(frame, [margin.end])[0]):
-            return None
-        reading = self._reader.read(frame, [Rect.around([track.rect, margin.end], 0)])[0]
-        if not _extends(self._without_neighbours(track, reading), track):
-            return None
-        reading = margin.without_strangers(frame, self._reader.improve(frame, reading))
-        return self._without_neighbours(track, reading)
+            else:
+                self._rereader.vote_if_due(track, frame)
 
     def close_all(self, time: float) -> None:
         for track in self.live[:]:
             self._close(track, time)
         self._just_closed = []
-
-    def _confirm(self, track: Track, frame: Frame) -> None:
-        """Most strokes are there. One reading is cheaper than a search, if it says the same."""
-        reading = self._reader.read(frame, [track.rect])[0]
-        if reading.symbols == track.symbols:
-            track.false_alarms += 1
-            track.vote(frame, reading)
 
     def _settle_unfound(self, track: Track, frame: Frame, history: Sequence[Frame]) -> None:
         """The detector saw nothing here. It is weakest on short text, so ask the recognizer."""
@@ -151,36 +104,6 @@ class Tracker:
         elif reading.words and relate(track, frame, reading) is Relation.IN_PLACE:
             track.false_alarms += 1
             track.vote(frame, reading)
-
-    def _read_again(self, track: Track, frame: Frame, rect: Rect) -> None:
-        reading = self._reader.read(frame, [rect], _VOTE_STRETCHES[track.reads % 3])[0]
-        inside = [word for word in reading.words if word.rect.share_inside(rect) > 0.3]
-        reading = self._without_neighbours(track, replace(reading, words=inside))
-        if reading.words and reading.legibility > track.legibility - 0.3:
-            track.vote(frame, reading)
-        else:
-            track.reads, track.read_at = track.reads + 1, frame.time
-
-    def _without_neighbours(self, track: Track, reading: Reading) -> Reading:
-        """A strip's margins may show another row, whose words are not this one's."""
-        others = [
-            other.rect
-            for other in self.live
-            if other is not track
-            and any(word.rect.share_inside(other.rect) >= 0.5 for word in reading.words)
-            and not other.is_sliding
-            and judge(other) is Verdict.TEXT
-        ]
-        own = [w for w in reading.words if all(w.rect.share_inside(o) < 0.5 for o in others)]
-        return replace(reading, words=own)
-
-    def _check_counter(self, track: Track, frame: Frame) -> None:
-        if track.in_doubt or frame.time - track.read_at >= _COUNTER_CHECKS:
-            reading = self._reader.improve(frame, self._reader.read(frame, [track.rect])[0])
-            track.in_doubt = not counters.still_counts(track, reading)
-            if not track.in_doubt:
-                track.counts_to = reading.symbols
-                track.take_strokes(frame, reading)
 
     def _with_live_parts(self, rect: Rect) -> Rect:
         """A row is always read whole, even where the detector found only its new part."""
@@ -301,22 +224,6 @@ class Tracker:
         self._reporter.closed(track)
 
 
-def _deserves_more(row: Row, first: Reading) -> bool:
-    """Whether a second reading may pay. Texture and scrawl are not worth one."""
-    short = row.rect.length < 2 * row.rect.height
-    return (
-        row.score > 0.9
-        or first.legibility > (0.5 if short else 0.7)
-        or (bool(row.rect.angle) and row.score > 0.7)
-    )
-
-
-def _extends(reading: Reading, track: Track) -> bool:
-    longer = len(reading.symbols) > len(track.symbols) and reading.legibility > 0.9
-    ends = reading.symbols[: len(track.symbols)], reading.symbols[-len(track.symbols) :]
-    return longer and max(likeness(end, track.symbols) for end in ends) > 0.7
-
-
 def _is_new(word: Rect, known: list[Rect]) -> bool:
     return all(word.share_inside(rect) < 0.85 for rect in known)
 
@@ -347,23 +254,6 @@ def _has_more_to_show(track: Track, frame: Frame) -> bool:
         return moved > max(0.3 * rect.length, 2.5 * rect.height)
     clipped = any(slot.clipped for slot in track.slots)
     return clipped and moved > 0.7 * rect.height and frame.time - track.read_at > 0.15
-
-
-def _wants_vote(track: Track, frame: Frame) -> bool:
-    if track.muted or track.counts_to is not None or track.is_sliding or not track.slots:
-        return False
-    if track.match.strength > _FADING_IN and frame.time > track.read_at + _VOTE_DELAYS[0]:
-        return True
-    if (
-        track.reads > len(_VOTE_DELAYS)
-        or frame.time - track.read_at < _VOTE_DELAYS[track.reads - 1]
-    ):
-        return False
-    if track.is_disputed or (track.is_growing and track.reads == 1):
-        return True
-    # A still picture has little more to tell after a second look.
-    unchanged = track.reads > 1 and track.match.strength == 1
-    return not unchanged and track.confidence < SURE and track.legibility > 0.75
 
 
 def _end_vanished_words(track: Track, frame: Frame, reading: Reading) -> None:
