@@ -12,9 +12,10 @@ from vidtext.sources.frame import Frame
 from vidtext.stages.attention import Attention
 from vidtext.stages.find import FoundWord, WordFinder
 from vidtext.stages.geometry import Rect
+from vidtext.stages.pixels import CELL
 from vidtext.stages.read import RowReader
 from vidtext.stages.recognize import Recognizer
-from vidtext.stages.select import Selector
+from vidtext.stages.select import Selector, change
 from vidtext.tracking.interim import InterimReporter
 from vidtext.tracking.reporter import Reporter
 from vidtext.tracking.tracker import Tracker
@@ -23,6 +24,7 @@ _HISTORY_SECONDS = 1.4
 _HISTORY_BYTES = 150_000_000
 _HISTORY_FRAMES = 360
 _LONGEST_SKIP = 0.15  # Seconds.
+_CODEC_NOISE = 3  # Grey levels in a thumbnail.
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Pipeline:
         self._tracker = Tracker(self._reader, self._reporter)
         self._history: deque[Frame] = deque()
         self._attention: Attention | None = None
-        self._examined_at = 0.0
+        self._examined: Frame | None = None
         self._counts: Counter[str] = Counter()
         self._events: list[Event] = []
 
@@ -59,13 +61,11 @@ class Pipeline:
             self._close_all(frame.time)
         self._counts["frames"] += 1
         self._attention = self._attention or Attention(self._stages.selector, frame)
-        # A repeated frame shows nothing new, but votes, sweeps and events still fall due.
-        repeated = bool(self._history) and frame.repeats(self._history[-1])
-        if repeated and frame.time - self._examined_at < _LONGEST_SKIP:
+        if self._shows_nothing_new(frame):
             self._tracker.hold(frame)
             self._remember(frame)
             return []
-        self._examined_at = frame.time
+        self._examined = frame
         wanted = self._tracker.follow(frame)
         about_to_forget = (
             bool(self._history)
@@ -77,6 +77,17 @@ class Pipeline:
         self._tracker.settle(frame, self._history)
         self._remember(frame)
         return self._take_events(frame.time)
+
+    def _shows_nothing_new(self, frame: Frame) -> bool:
+        """As with most frames of a slide. Even so, votes, sweeps and events soon fall due."""
+        last = self._examined
+        if last is None or frame.time - last.time >= _LONGEST_SKIP:
+            return False
+        # A few rows settle it for most frames that differ.
+        return all(
+            change(frame.thumbnail[rows], last.thumbnail[rows]).max() <= _CODEC_NOISE
+            for rows in (np.s_[::CELL], np.s_[:])
+        )
 
     def _remember(self, frame: Frame) -> None:
         while self._history and (
@@ -102,7 +113,7 @@ class Pipeline:
             self._search(last, self._attention.sweep(last))
         self._tracker.close_all(time)
         self._history.clear()
-        self._attention = None
+        self._attention = self._examined = None
 
     def _history_is_full(self) -> bool:
         count = len(self._history)

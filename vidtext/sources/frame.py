@@ -2,7 +2,6 @@
 
 import struct
 import threading
-import weakref
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -77,7 +76,6 @@ class Frame:
         size = max(1, round(picture.width * shown.pixel_aspect)), picture.height
         self.width, self.height = size[::-1] if self._turns % 2 else size
         self.bytes = sum(plane.buffer_size for plane in self._picture.planes)
-        self._differs_from: weakref.ref[Frame] | None = None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -104,31 +102,6 @@ class Frame:
             self._luma[:: max(1, len(self._luma) // (2 * height))], "gray"
         )
         return self._upright(_view(self._scalers.convert(rows, width, height, "gray"), 0))
-
-    def repeats(self, other: "Frame") -> bool:
-        """Whether it equals the other, as most frames of a slide do; then they share memory."""
-        if self._picture is other._picture:
-            return self._luma is not None
-        if self._differs_from is not None and self._differs_from() is other:
-            return False
-        if not self._has_pixels_of(other):
-            self._differs_from = weakref.ref(other)
-            return False
-        self._picture, self._luma, self.thumbnail = other._picture, other._luma, other.thumbnail
-        return True
-
-    def _has_pixels_of(self, other: "Frame") -> bool:
-        if self._luma is None or other._luma is None or self._luma.shape != other._luma.shape:
-            return False
-        # A few rows settle it for nearly every frame that differs.
-        if self._luma[::64].tobytes() != other._luma[::64].tobytes():
-            return False
-        if self._picture.format.name != other._picture.format.name:
-            return False
-        return all(
-            _equal(_view(self._picture, index), _view(other._picture, index))
-            for index in range(len(self._picture.planes))
-        )
 
     @cached_property
     def colour(self) -> Pixels:
@@ -163,11 +136,6 @@ def _view(picture: av.VideoFrame, index: int) -> Pixels:
     plane = picture.planes[index]
     rows = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
     return rows.reshape(plane.height, -1)[:, : plane.width]
-
-
-def _equal(first: Pixels, second: Pixels) -> bool:
-    kind = np.uint64 if first.shape[1] % 8 == 0 else np.uint8
-    return np.array_equal(first.view(kind), second.view(kind))
 
 
 def _opaque(picture: av.VideoFrame) -> av.VideoFrame:

@@ -19,24 +19,16 @@ def on_demand(items: Items) -> Items:
     return items
 
 
-def _prepare(frame: Frame, previous: Frame | None) -> bool:
-    """Do what every frame needs while its pixels are in the cache. Returns whether it is new."""
-    if previous and frame.repeats(previous):
-        return False
-    frame.thumbnail  # noqa: B018 - computed here, and kept.
-    return True
-
-
 def in_bursts(items: Items) -> Items:
     """Decode a few frames, then read them: frame by frame, each evicts the other's caches."""
     burst: list[Frame | Problem] = []
-    previous, size = None, 0
+    size = 0
     with closing(items):
         for item in items:
             burst.append(item)
             if isinstance(item, Frame):
-                _prepare(item, previous)
-                previous, size = item, size + item.bytes
+                item.thumbnail  # noqa: B018 - made while the pixels are in the cache, and kept.
+                size += item.bytes
             if len(burst) >= _BURST_FRAMES or size >= _BURST_BYTES:
                 yield from burst
                 burst, size = [], 0
@@ -51,16 +43,14 @@ def in_a_thread(items: Items) -> Items:
 
     def decode() -> None:
         nonlocal held
-        previous = None
         try:
             with closing(items):
                 for item in items:
                     charge = _LEAST_CHARGE
                     if isinstance(item, Frame):
-                        # A reader that is waiting has time to prepare frames itself.
-                        if ready.qsize() < 2 or _prepare(item, previous):
-                            charge += item.bytes
-                        previous = item
+                        charge += item.bytes
+                        if ready.qsize() > 1:  # A reader that is waiting has time for this.
+                            item.thumbnail  # noqa: B018 - computed here, and kept.
                     with room:
                         held += charge
                         ready.put((item, charge))

@@ -45,7 +45,10 @@ def _next_member(members: list[FoundWord], others: list[FoundWord]) -> int:
     band = _band([across for _, across in spans])
     height = max(band[1] - band[0], 0.8 * max(across[1] - across[0] for _, across in spans))
     best, best_gap = 0, math.inf
+    cos, sin, middle = math.cos(angle), math.sin(angle), sum(band) / 2
     for index, word in enumerate(others, 1):
+        if abs(word.rect.y * cos - word.rect.x * sin - middle) > 2 * height:
+            continue  # Most words of a page are on other rows.
         word_along, word_across = word.rect.spans(angle)
         word_height = word_across[1] - word_across[0]
         # A turned row's angle is known only roughly, so its band widens with distance.

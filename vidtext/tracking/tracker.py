@@ -44,7 +44,7 @@ class Tracker:
         return [track.claim for track in self.live if track.in_doubt or track in self._due]
 
     def hold(self, frame: Frame) -> None:
-        """Carry every row over a frame that repeats the one before."""
+        """Carry every row over a frame that is like the one before."""
         for track in self.live:
             track.end, track.frames = frame.end, track.frames + 1
 
