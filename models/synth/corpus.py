@@ -73,6 +73,7 @@ _ACRONYMS = (
 ).split()
 _LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + "aaII"
 _LONE_SIGNS = "- - - — — & & | / • + = * © ® ♪ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
+_SPEAKER_MARKS = "- - - - - - — >> ♪ •".split()
 _ENDINGS = [*",,,,,,......??!!:;", "...", "...", "?!", "!!", "'s", "-", "*", "®"]
 _PAIRS = ["()", "()", '""', '""', "''", "[]", "«»", "“”", "„“", "<>", "{}", "¿?", "¡!"]
 
@@ -102,7 +103,8 @@ class Corpus:
             source = source[rng.randrange(len(source)) if rng.random() < 0.5 else 0 :]
         else:
             source = []
-        words: list[str] = []
+        # Subtitles mark a change of speaker with a dash.
+        words = [rng.choice(_SPEAKER_MARKS)] if length > 5 and rng.random() < 0.05 else []
         while (used := sum(len(word) + 1 for word in words)) < length:
             word = source.pop(0) if source else self._token(language, rng)
             if len(word) <= length - used + (5 if words or length < 8 else 16):

@@ -91,7 +91,12 @@ def _with_surroundings(row: Row, rng: random.Random) -> tuple[Pixels, tuple[int,
     unit = max(height, 0.5 * row.size)
     spare = (unit - height) / 2
     top, bottom = (max(0, round(spare + unit * rng.triangular(-0.02, 0.34, 0.13))) for _ in "tb")
-    left, right = (round(unit * rng.choice([0.3, 0.5, 1.1]) * rng.random()) for _ in "lr")
+    left, right = (
+        round(
+            unit * rng.choice([0.3, 0.5, 0.7, 1.1, 2.2 if rng.random() < 0.4 else 1]) * rng.random()
+        )
+        for _ in "lr"
+    )
     mask = cv2.copyMakeBorder(row.mask, top, bottom, left, right, cv2.BORDER_CONSTANT, value=0)
     if rng.random() < 0.3:
         # The row itself, moved along, stands in for its neighbours.
