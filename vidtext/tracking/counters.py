@@ -5,7 +5,7 @@ import re
 from statistics import median
 
 from vidtext.stages.read import Reading
-from vidtext.tracking.sameness import likeness
+from vidtext.tracking.sameness import STRAY_MARKS, likeness
 from vidtext.tracking.track import Track
 
 LONGEST_TICK = 1.25  # Seconds.
@@ -14,7 +14,8 @@ _CLOCK = re.compile(r"\d:\d\d")
 
 
 def _skeleton(symbols: str) -> str:
-    return re.sub(r"[\d,]*\d", "0", symbols).replace(" ", "")
+    """What stays the same from value to value, even if a colon is missed."""
+    return re.sub(r"\d[\d,.:]*", "0", symbols.strip(STRAY_MARKS)).replace(" ", "")
 
 
 def _value(symbols: str) -> int:

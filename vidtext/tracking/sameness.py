@@ -12,7 +12,7 @@ from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.votes import Slot, aligned, text_of
 
 _LONGEST_REVEAL_STEP = 1.2
-_STRAY_MARKS = " *<>|\\/~^_=+'`•-"
+STRAY_MARKS = " *<>|\\/~^_=+'`•-"
 _SETTLING = 0.3  # Seconds in which a row may still be fading or flying in.
 _TYPING_PAUSE = 0.5  # Seconds after which a longer word is a new cue, not the next keystroke.
 
@@ -111,5 +111,5 @@ def _replaced(track: Track, old: list[Slot], new: list[Slot]) -> bool:
 
 def _differ_by_stray_marks(first: str, second: str, sureness: float) -> bool:
     """Whether something behind the row has passed for a mark at either end of a word."""
-    marks = _STRAY_MARKS + ".,:;!?" * (sureness < 0.8)
+    marks = STRAY_MARKS + ".,:;!?" * (sureness < 0.8)
     return first.strip(marks) == second.strip(marks)

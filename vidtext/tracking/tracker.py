@@ -16,7 +16,6 @@ from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.verdict import Verdict, judge
 
 _YOUNG = 0.3  # Seconds.
-_SHORT = 3  # Symbols.
 
 
 class Tracker:
@@ -76,7 +75,7 @@ class Tracker:
     def settle(self, frame: Frame, history: Sequence[Frame]) -> None:
         """Close the rows that no reading has confirmed, and read doubtful ones once more."""
         for track in self.live[:]:
-            if track.in_doubt and (track.match.share >= PRESENT or len(track.symbols) <= _SHORT):
+            if track.in_doubt and (track.match.share >= PRESENT or len(track.slots) == 1):
                 self._settle_unfound(track, frame, history)
             if track not in self.live:
                 continue
