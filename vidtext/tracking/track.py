@@ -17,6 +17,7 @@ from vidtext.tracking.votes import Slot
 
 PRESENT = 0.6  # The share of stroke pairs that must be kept for text to count as there.
 _STILL_AFTER = 0.6  # Seconds without a step.
+_REST = 0.15
 _LONGEST_PATH = 512
 
 
@@ -27,6 +28,7 @@ class Track:
         self.end = frame.end
         self.offset: Shift = (0, 0)  # How far the row has moved since it was found.
         self.velocity = np.zeros(2)  # Pixels per second.
+        self.jump = 0  # Pixels, if it has just leapt sideways from rest.
         self.path = [(frame.time, 0, 0)]
         self._steps: list[float] = []  # When it last moved.
         self.slots = self.slots_of(frame, reading)
@@ -176,10 +178,16 @@ class Track:
             frame, self.shift, self.velocity * elapsed if moving else None
         )
         stepped = shift != self.shift
+        rested = self.seen - self.path[-1][0] >= _REST
+        self.jump = abs(shift[0] - self.shift[0]) if stepped and rested else 0
         if stepped or moving:
             self._step_to(
                 frame.time, (self.read_offset[0] + shift[0], self.read_offset[1] + shift[1])
             )
+        if self.jump < 0.7 * self.read_rect.height:
+            self.jump = 0
+        else:
+            self._steps = []  # It is not under way, but has made room for another word.
         self.seen = frame.time
         if self.counts_to is not None:
             # Its digits change all the time, but the words around them must not.

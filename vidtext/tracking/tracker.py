@@ -40,7 +40,8 @@ class Tracker:
         self._due = [
             track for track in self.live if not track.in_doubt and _has_more_to_show(track, frame)
         ]
-        return [track.claim for track in self.live if track.in_doubt or track in self._due]
+        unsure = [track.claim for track in self.live if track.in_doubt or track in self._due]
+        return unsure + [track.rect.grown(2 * track.jump, 0) for track in self.live if track.jump]
 
     def hold(self, frame: Frame) -> None:
         """Carry every row over a frame that is like the one before."""
@@ -196,12 +197,13 @@ class Tracker:
             for t in self._just_closed
             if judge(t) is not Verdict.NOTHING and on_same_row(t.rect, track.rect)
         ]
-        track.words_before = {
-            slot.word.symbols for old in before if old.end == frame.time for slot in old.slots
-        }
-        for old in before if track.confidence > SURE else ():
+        replaced = [old for old in before if old.end == frame.time]
+        track.words_before = {slot.word.symbols for old in replaced for slot in old.slots}
+        # In a dissolve, the first reading mixes both lines.
+        track.is_disputed = any(old.false_alarms > 0.5 for old in replaced)
+        for old in replaced if track.confidence > SURE else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
-            if old.end == frame.time and judge(old) is Verdict.TEXT:
+            if judge(old) is Verdict.TEXT:
                 track.score = max(track.score, old.score)
                 track.popped_up |= old.popped_up
         if judge(track) is not Verdict.NOTHING or track.legibility > 0.6:
