@@ -1,8 +1,10 @@
 """The trainers, the export and the evaluation, on one font and no photographs."""
 
+import itertools
 import json
 import random
 import shutil
+import threading
 
 import numpy as np
 import onnx
@@ -23,6 +25,7 @@ from models.synth.video import Caption, frames
 from models.training import checkpoint
 from models.training.loop import train
 from models.training.muon import orthogonalize
+from models.training.supply import Supply
 from tests.support import CUES, DEJAVU, timed
 from vidtext import Extractor
 from vidtext.stages import anchors
@@ -158,6 +161,20 @@ def test_muon_evens_out_singular_values():
         values = torch.linalg.svdvals(result)
         assert result.shape == matrix.shape and (result * matrix).sum() > 0
         assert values.min() > 0.6 and values.max() < 1.25
+
+
+def test_repeats_fill_the_wait_for_a_batch_up_to_their_limit():
+    may_draw = threading.Semaphore()
+
+    def drawn():
+        for number in itertools.count():
+            may_draw.acquire()
+            yield (torch.tensor([number]),)
+
+    batches = iter(Supply(drawn(), lambda batch: (batch[0] - 100,), 3, "cpu"))
+    seen = [next(batches)[0].item() for _ in range(3)]
+    may_draw.release(2)
+    assert [*seen, next(batches)[0].item()] == [0, -100, -100, 1]
 
 
 def test_soft_nms_lowers_an_overlapped_score():
