@@ -4,6 +4,7 @@ import itertools
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 from PIL import Image
@@ -27,6 +28,7 @@ class ReadWord:
     rect: Rect
     confidence: float  # Of its weakest symbol.
     legibility: float  # The mean over its symbols; an unknown one counts as zero.
+    clarity: float  # The same mean, with unknown symbols counted for what they are.
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ def legibility(words: list[ReadWord]) -> float:
     return sum(w.legibility * len(w.symbols) for w in words) / max(
         sum(len(w.symbols) for w in words), 1
     )
+
+
+def clarity(words: list[ReadWord]) -> float:
+    return fmean([word.clarity for word in words], [len(word.symbols) for word in words])
 
 
 class RowReader:
@@ -216,9 +222,8 @@ def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
         )
         rect = Rect(*centre, float(right - left) * along, float(bottom - top) * across, strip.angle)
         chances = [symbol.probability * (symbol.text != UNKNOWN) for symbol in group]
-        word = ReadWord(
-            "".join(s.text for s in group), rect, min(chances), sum(chances) / len(chances)
-        )
+        clarity = fmean(symbol.probability for symbol in group)
+        word = ReadWord("".join(s.text for s in group), rect, min(chances), fmean(chances), clarity)
         words.append(
             _joined(words.pop(), word) if words and _is_one_address(words[-1], word) else word
         )
@@ -235,7 +240,10 @@ def _is_one_address(first: ReadWord, second: ReadWord) -> bool:
 def _joined(first: ReadWord, second: ReadWord) -> ReadWord:
     rect = Rect.around([first.rect, second.rect], first.rect.angle)
     confidence = min(first.confidence, second.confidence)
-    return ReadWord(first.symbols + second.symbols, rect, confidence, legibility([first, second]))
+    both = [first, second]
+    return ReadWord(
+        first.symbols + second.symbols, rect, confidence, legibility(both), clarity(both)
+    )
 
 
 def _continuation(reading: Reading, size: Size) -> Rect | None:

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from vidtext.stages.read import ReadWord, legibility
+from vidtext.stages.read import ReadWord, clarity, legibility
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking.track import Track
 
@@ -41,5 +41,8 @@ def judge(track: Track) -> Verdict:
     # Texture can fool the detector: the less the recognizer makes of it, the surer it must be.
     like_writing = foreign >= 0.3 * len(symbols) or (letters > 2 and track.legibility > 0.6)
     least_score = 0.93 if not like_writing else 0.75 if track.strokes.contrast > 90 else 0.87
+    # Another script is clearly unknown; a fringe or a grille is only a guess at it.
+    if clarity(words) < 0.4 and not track.popped_up:
+        least_score = 0.96
     plain = track.score > least_score and (like_writing or letters + foreign > 2)
     return Verdict.UNREAD if plain else Verdict.NOTHING
