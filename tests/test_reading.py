@@ -33,9 +33,7 @@ def still(text, **style):
     [
         "Größere Bäume für uns",
         "El niño está en el baño",
-        pytest.param(
-            "El niño está aquí", marks=pytest.mark.xfail(reason="a known failure: reads uí as ú")
-        ),
+        "El niño está aquí",
         "Привет, как дела?",
         "ГОРОД НЕ СПИТ",
         "Новый iPhone уже здесь",
