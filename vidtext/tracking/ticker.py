@@ -9,7 +9,7 @@ from vidtext.stages.geometry import shared
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Slot
 
-LONGEST_FLIGHT = 0.7  # Seconds in which a title may fly in or out; a ticker moves for longer.
+_LONGEST_FLIGHT = 0.7  # Seconds in which a title may fly in or out; a ticker moves for longer.
 _LONGEST_LINE = 200
 _SEPARATING_GAP = 1.2  # In row heights: room for a logo or bullet.
 _SEPARATOR = re.compile(r"[•|*+/<>=~—]+|--+")
@@ -19,11 +19,11 @@ _ABBREVIATION = re.compile(r"(\w\.)+|[A-Z][a-z]\.|Mrs\.|Prof\.|vs\.")
 
 def is_ticker(track: Track) -> bool:
     """Whether a row has travelled far along itself, always the same way."""
-    if len(track.path) < 3 or track.path[-1][0] - track.path[0][0] < LONGEST_FLIGHT:
+    if len(track.path) < 3 or track.path[-1][0] - track.path[0][0] < _LONGEST_FLIGHT:
         return False
     times, xs, ys = np.array(track.path).T
     far = np.ptp(xs) > 6 * track.read_rect.height and np.ptp(ys) < 0.08 * np.ptp(xs)
-    far = far and np.diff(times)[np.diff(xs) != 0].sum() >= LONGEST_FLIGHT
+    far = far and np.diff(times)[np.diff(xs) != 0].sum() >= _LONGEST_FLIGHT
     return bool(far and not track.angle and abs(xs[-1] - xs[0]) > 0.85 * np.abs(np.diff(xs)).sum())
 
 

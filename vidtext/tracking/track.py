@@ -17,7 +17,7 @@ from vidtext.tracking.votes import Slot
 
 PRESENT = 0.6  # The share of stroke pairs that must be kept for text to count as there.
 _STILL_AFTER = 0.6  # Seconds without a step.
-_REST = 0.15
+_REST = 0.15  # Seconds of standing still, after which a long step is a jump.
 _LONGEST_PATH = 512
 
 
