@@ -9,12 +9,12 @@ from pathlib import Path
 from benchmarks.measure import clips_of, score
 from benchmarks.stand_ins import differencing, every_frame, open_gate
 from vidtext import Extractor, Options
-from vidtext.run import Run
-from vidtext.sources import pacing
-from vidtext.sources.file import FileSource
-from vidtext.stages.detect import Detector
-from vidtext.stages.find import WordFinder
-from vidtext.stages.networks import Models
+from vidtext.detection.detect import Detector
+from vidtext.detection.find import WordFinder
+from vidtext.inference.networks import Models
+from vidtext.media import pacing
+from vidtext.media.file import FileSource
+from vidtext.pipeline.run import Run
 
 
 def main() -> None:

@@ -13,8 +13,10 @@ from unittest.mock import patch
 
 import vidtext
 from benchmarks.measure import VIDTEXT, clips_of, measure, score
-from vidtext.sources import container, frame
-from vidtext.stages import detect, gate, recognize, select
+from vidtext.detection import detect
+from vidtext.media import container, frame
+from vidtext.recognition import recognize
+from vidtext.selection import gate, select
 
 _STAGES = {
     "decode": (container, "decoded"),

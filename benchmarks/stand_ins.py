@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vidtext.stages.pixels import CELL, Floats, Mask, Pixels
-from vidtext.stages.select import change
+from vidtext.inference.pixels import CELL, Floats, Mask, Pixels
+from vidtext.selection.select import change
 
 _CHANGED_LEVELS, _CHANGED_PIXELS = 24, 4
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.synth.paint import random_style
 from models.synth.scenes import SceneMaker, find_room, region, stamp
-from vidtext.stages.pixels import Floats, Pixels
+from vidtext.inference.pixels import Floats, Pixels
 
 _OVERSAMPLING = 2
 _MARGIN = 40

@@ -13,7 +13,7 @@ from models.gate.train import cell_targets, map_loss, mirrored
 from models.synth.scenes import SceneMaker
 from models.training.loop import Feed, Recipe, train
 from models.training.supply import Batch, relit
-from vidtext.stages.pixels import CELL, centred
+from vidtext.inference.pixels import CELL, centred
 
 _WIDTH, _HEIGHT, _CLIPS_PER_BATCH = 160, 96, 32
 

@@ -17,9 +17,9 @@ from rapidfuzz import fuzz
 from models.labelled import LabelledImage, read_labelled
 from models.stills import read_rows
 from vidtext import Extractor
-from vidtext.pipeline import Stages
-from vidtext.stages.geometry import Rect
-from vidtext.stages.read import ReadWord, rectify
+from vidtext.geometry import Rect
+from vidtext.pipeline.loop import Stages
+from vidtext.recognition.read import ReadWord, rectify
 from vidtext.text.alphabet import spell
 
 _WELL_COVERED = 0.9  # With fewer of its words found, an image would teach text as background.

@@ -18,13 +18,13 @@ from models.stills import as_frame
 from models.synth.materials import Materials
 from models.synth.strips import synthetic_strip
 from vidtext import Extractor
-from vidtext.stages import anchors
-from vidtext.stages.detect import ALIGNMENT, Detector
-from vidtext.stages.find import usual_scale
-from vidtext.stages.geometry import Rect
-from vidtext.stages.networks import SHIPPED, Models
-from vidtext.stages.pixels import Floats, Pixels
-from vidtext.stages.read import rectify
+from vidtext.detection import anchors
+from vidtext.detection.detect import ALIGNMENT, Detector
+from vidtext.detection.find import usual_scale
+from vidtext.geometry import Rect
+from vidtext.inference.networks import SHIPPED, Models
+from vidtext.inference.pixels import Floats, Pixels
+from vidtext.recognition.read import rectify
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.text.words import logical_words
 

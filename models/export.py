@@ -18,8 +18,8 @@ from models.gate.network import Gate
 from models.recognizer.network import Recognizer
 from models.synth.materials import Materials
 from models.training import checkpoint
-from vidtext.stages.anchors import ROI_COLUMNS, ROI_ROWS
-from vidtext.stages.networks import Thresholds
+from vidtext.detection.anchors import ROI_COLUMNS, ROI_ROWS
+from vidtext.inference.networks import Thresholds
 from vidtext.text.alphabet import SYMBOLS
 
 THRESHOLDS = Thresholds(selector=0.6, gate=0.4, proposal=0.2, word=0.3)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from models.synth.backgrounds import decode_image
-from vidtext.stages.pixels import Pixels
+from vidtext.inference.pixels import Pixels
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantTy
 from models.synth.materials import Materials
 from models.synth.scenes import SceneMaker
 from models.synth.strips import synthetic_strip
-from vidtext.stages.pixels import picture_batch, strip_batch
+from vidtext.inference.pixels import picture_batch, strip_batch
 
 Feeds = list[dict[str, np.ndarray]]
 _BINS = 2048

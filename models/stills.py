@@ -2,12 +2,12 @@
 
 import av
 
-from vidtext.pipeline import Stages
-from vidtext.sources.frame import Frame, Presentation, Scalers
-from vidtext.stages.geometry import Rect
-from vidtext.stages.pixels import Pixels
-from vidtext.stages.read import Reading, RowReader
-from vidtext.stages.rows import Row, group_rows
+from vidtext.detection.rows import Row, group_rows
+from vidtext.geometry import Rect
+from vidtext.inference.pixels import Pixels
+from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.pipeline.loop import Stages
+from vidtext.recognition.read import Reading, RowReader
 
 
 def as_frame(pixels: Pixels) -> Frame:

@@ -11,9 +11,9 @@ from PIL import Image
 from models.synth.video import Caption, frames
 from tests.support import CUES, DEJAVU, clip, line
 from vidtext import Event, Policy
+from vidtext.assembly.passages import row_distance
 from vidtext.moderation import neighbours
 from vidtext.moderation.watch import with_findings, with_settled_findings
-from vidtext.passages import row_distance
 
 
 def test_a_phrase_is_found_when_one_row_outlasts_many_lines():

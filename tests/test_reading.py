@@ -17,7 +17,7 @@ import vidtext
 from models.synth.video import Caption, frames, write_video
 from tests.support import CUES, DEJAVU, timed
 from vidtext import Extractor, Limits, Options
-from vidtext.stages.networks import SHIPPED
+from vidtext.inference.networks import SHIPPED
 
 needs_shaping = pytest.mark.skipif(
     not features.check("raqm"), reason="Pillow has no Raqm; install FriBiDi"

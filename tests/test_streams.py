@@ -18,7 +18,7 @@ from benchmarks.servers import PASSWORD, Camera, MediaMtx, wait_for
 from models.synth.video import Caption
 from tests.support import CUES, DEJAVU, ROOT, VIDTEXT, clip, run
 from vidtext import OptionError, Policy, Stream, StreamError
-from vidtext.logins import redacted, scrubbed
+from vidtext.media.logins import redacted, scrubbed
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidtext import OptionError
-from vidtext.stages.ctc import Decoder
-from vidtext.stages.networks import SHIPPED
+from vidtext.inference.networks import SHIPPED
+from vidtext.recognition.ctc import Decoder
 from vidtext.text.alphabet import SYMBOLS, UNKNOWN, spell
 from vidtext.text.direction import display_order, is_rtl, logical_order
 from vidtext.text.scripts import LANGUAGE_LETTERS, symbols_for

@@ -28,9 +28,9 @@ from models.training.muon import orthogonalize
 from models.training.supply import Supply
 from tests.support import CUES, DEJAVU, timed
 from vidtext import Extractor
-from vidtext.stages import anchors
-from vidtext.stages.networks import SHIPPED, Models, Network
-from vidtext.stages.pixels import picture_batch, strip_batch
+from vidtext.detection import anchors
+from vidtext.inference.networks import SHIPPED, Models, Network
+from vidtext.inference.pixels import picture_batch, strip_batch
 
 RECIPES = [
     module.RECIPE

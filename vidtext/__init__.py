@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from vidtext.extractor import Extractor, extract
     from vidtext.library.fleet import Fleet
     from vidtext.library.library import Library
+    from vidtext.media.stream import Stream
     from vidtext.moderation.policy import Policy, read_terms
     from vidtext.moderation.scan import Report
-    from vidtext.sources.stream import Stream
     from vidtext.transcript import Transcript
 
 __version__ = "0.1.0"
@@ -36,7 +36,7 @@ _HOMES = {
     "Policy": "moderation.policy",
     "read_terms": "moderation.policy",
     "Report": "moderation.scan",
-    "Stream": "sources.stream",
+    "Stream": "media.stream",
     "Transcript": "transcript",
 }
 

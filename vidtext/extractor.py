@@ -10,29 +10,29 @@ from typing import Any
 
 from PIL import Image
 
+from vidtext.detection.detect import Detector
+from vidtext.detection.find import WordFinder
 from vidtext.errors import OptionError
-from vidtext.live import live_events
+from vidtext.inference.networks import SHIPPED, Models
 from vidtext.machine import cores
+from vidtext.media import pacing
+from vidtext.media.arrays import as_rgb
+from vidtext.media.file import FileSource
+from vidtext.media.inputs import Input, as_source
+from vidtext.media.source import Source
+from vidtext.media.stream import Stream, is_stream_url
 from vidtext.moderation.policy import Policy
 from vidtext.moderation.scan import Report, scan
 from vidtext.moderation.watch import with_findings, without_drafts
 from vidtext.options import Options
-from vidtext.pipeline import Stages
+from vidtext.pipeline.live import live_events
+from vidtext.pipeline.loop import Stages
+from vidtext.pipeline.run import Progress, Run
+from vidtext.recognition.crops import recognize_crops
+from vidtext.recognition.recognize import OwnRecognizer, PaddleRecognizer, Recognizer
 from vidtext.results import Event, Recognition
-from vidtext.run import Progress, Run
-from vidtext.sources import pacing
-from vidtext.sources.arrays import as_rgb
-from vidtext.sources.file import FileSource
-from vidtext.sources.inputs import Input, as_source
-from vidtext.sources.source import Source
-from vidtext.sources.stream import Stream, is_stream_url
-from vidtext.stages.crops import recognize_crops
-from vidtext.stages.detect import Detector
-from vidtext.stages.find import WordFinder
-from vidtext.stages.gate import LearnedGate
-from vidtext.stages.networks import SHIPPED, Models
-from vidtext.stages.recognize import OwnRecognizer, PaddleRecognizer, Recognizer
-from vidtext.stages.select import LearnedSelector
+from vidtext.selection.gate import LearnedGate
+from vidtext.selection.select import LearnedSelector
 from vidtext.text import scripts
 from vidtext.transcript import Transcript
 

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from vidtext.assembly.layout import by_start_and_reading_order
 from vidtext.errors import InputError
-from vidtext.layout import by_start_and_reading_order
 from vidtext.results import Line, Problem, Role, SourceInfo, Stats, Unread, Waypoint, Word
 
 SCHEMA_VERSION = 1

@@ -8,9 +8,9 @@ from torch.nn import functional
 from models.detector.network import Detector
 from models.synth.scenes import Scene
 from models.training.supply import Batch
-from vidtext.stages import anchors
-from vidtext.stages.anchors import ANCHORS, OFFSET_UNIT, STRIDE
-from vidtext.stages.pixels import Floats, picture_batch
+from vidtext.detection import anchors
+from vidtext.detection.anchors import ANCHORS, OFFSET_UNIT, STRIDE
+from vidtext.inference.pixels import Floats, picture_batch
 
 _ANCHORS_PER_WORD = 12
 _PROPOSALS_PER_PICTURE = 32

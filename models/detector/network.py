@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vidtext.stages.anchors import ANCHORS, ROI_COLUMNS, ROI_ROWS, STRIDE
+from vidtext.detection.anchors import ANCHORS, ROI_COLUMNS, ROI_ROWS, STRIDE
 
 FEATURES = 64
 

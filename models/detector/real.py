@@ -9,7 +9,7 @@ import numpy as np
 from models.labelled import read_labelled
 from models.synth.damage import degrade
 from models.synth.scenes import Scene, sort_out
-from vidtext.stages.pixels import Floats, Pixels
+from vidtext.inference.pixels import Floats, Pixels
 
 
 class RealScenes:

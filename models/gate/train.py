@@ -14,7 +14,7 @@ from models.gate.network import Gate
 from models.synth.scenes import Scene, SceneMaker
 from models.training.loop import Feed, Recipe, train
 from models.training.supply import Batch, recoloured
-from vidtext.stages.pixels import CELL, Floats, picture_batch
+from vidtext.inference.pixels import CELL, Floats, picture_batch
 
 _WIDTH, _HEIGHT, _PICTURES_PER_BATCH = 256, 160, 24
 _TINY = 7.5  # Pixels of ink height.

@@ -10,7 +10,7 @@ import numpy as np
 from models.labelled import LabelledWord, read_labelled
 from models.synth.damage import degrade
 from models.synth.strips import Strip
-from vidtext.stages.pixels import STRIP_HEIGHT, Pixels
+from vidtext.inference.pixels import STRIP_HEIGHT, Pixels
 from vidtext.text.alphabet import spell
 from vidtext.text.direction import display_order, is_rtl
 

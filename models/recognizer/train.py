@@ -13,7 +13,7 @@ from models.recognizer.real import RealStrips
 from models.synth.strips import Strip, synthetic_strip
 from models.training.loop import Feed, Recipe, train
 from models.training.supply import Batch, relit, uniform
-from vidtext.stages.pixels import STRIP_STRIDE, strip_batch
+from vidtext.inference.pixels import STRIP_STRIDE, strip_batch
 from vidtext.text.alphabet import SYMBOLS
 
 _INDEX = {symbol: index for index, symbol in enumerate(SYMBOLS)}

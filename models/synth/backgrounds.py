@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from models.synth.paint import random_colour
-from vidtext.stages.pixels import Pixels
+from vidtext.inference.pixels import Pixels
 
 _FOOTAGE_STEP = 60
 

@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 
-from vidtext.stages.pixels import Pixels
+from vidtext.inference.pixels import Pixels
 
 _NOISE = np.random.default_rng(0).normal(0, 1, 1 << 21).astype(np.float32)
 

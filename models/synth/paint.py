@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vidtext.stages.pixels import Floats, Pixels
+from vidtext.inference.pixels import Floats, Pixels
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _BRIGHT = [(255, 255, 255)] * 7 + [(255, 235, 0), (255, 255, 120), (0, 255, 255), (90, 255, 90)]

@@ -13,7 +13,7 @@ from models.synth.damage import degrade
 from models.synth.fonts import open_font
 from models.synth.paint import Style, paint, random_style
 from models.synth.typeset import Row, Typesetter
-from vidtext.stages.pixels import Floats, Pixels
+from vidtext.inference.pixels import Floats, Pixels
 
 _POOL_SIZE = 1500
 _ICONS = "★☎✈✔☺☀☁☂♠♥♦♣●■▲►◆✂✉✿❄➜⚙⚠⚽☕☆○□◇♛♞☯⌂⚓"

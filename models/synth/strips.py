@@ -10,7 +10,7 @@ from models.synth.backgrounds import Backgrounds
 from models.synth.damage import degrade
 from models.synth.paint import paint, random_style
 from models.synth.typeset import Row, Typesetter
-from vidtext.stages.pixels import STRIP_HEIGHT, Pixels
+from vidtext.inference.pixels import STRIP_HEIGHT, Pixels
 from vidtext.text.alphabet import UNKNOWN
 
 _DENSE_LANGUAGES = {"hi", "ar", "fa", "ur", "vi"}

@@ -10,7 +10,7 @@ from PIL import ImageFont
 
 from models.synth.corpus import LANGUAGES, RIGHT_TO_LEFT, Corpus
 from models.synth.fonts import Face, FontLibrary, open_font
-from vidtext.stages.pixels import Floats, Pixels
+from vidtext.inference.pixels import Floats, Pixels
 from vidtext.text.alphabet import spell
 from vidtext.text.direction import display_order
 

@@ -11,7 +11,7 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from vidtext.stages.pixels import Pixels
+from vidtext.inference.pixels import Pixels
 
 Colour = tuple[int, int, int]
 

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from vidtext import batch
 from vidtext.cli import arguments
 from vidtext.cli.terminal import Bars, Status, counted, say, stop_on_signals, worst
 from vidtext.errors import OptionError, VidtextError
@@ -17,8 +16,9 @@ from vidtext.files import MEDIA_SUFFIXES, check_writable, write_whole
 from vidtext.formats import registry
 from vidtext.formats.escaping import printable
 from vidtext.formats.subtitles import timestamp
-from vidtext.logins import redacted
 from vidtext.machine import cores
+from vidtext.media.logins import redacted
+from vidtext.pipeline import batch
 from vidtext.results import Role
 from vidtext.transcript import Transcript
 

@@ -16,7 +16,7 @@ from vidtext.cli.terminal import Bars, Status, counted, print_json, say, worst
 from vidtext.errors import InputError, OptionError
 from vidtext.formats.escaping import printable
 from vidtext.formats.subtitles import timestamp
-from vidtext.logins import scrubbed
+from vidtext.media.logins import scrubbed
 
 if TYPE_CHECKING:
     from vidtext.library.library import Indexing, Library

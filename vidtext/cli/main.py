@@ -11,7 +11,7 @@ from vidtext.cli import extract, library, moderation
 from vidtext.cli.terminal import Status, say
 from vidtext.errors import OptionError, VidtextError
 from vidtext.formats.escaping import printable
-from vidtext.logins import scrubbed
+from vidtext.media.logins import scrubbed
 
 
 class _Parser(argparse.ArgumentParser):

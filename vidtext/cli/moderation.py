@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import vidtext
-from vidtext import batch
 from vidtext.cli import arguments
 from vidtext.cli.terminal import Status, counted, print_json, say, stop_on_signals, worst
 from vidtext.errors import InputError, OptionError
 from vidtext.files import has_media_name
-from vidtext.logins import redacted
+from vidtext.media.logins import redacted
+from vidtext.pipeline import batch
 from vidtext.results import Event, Problem
 from vidtext.transcript import line_to_dict
 
@@ -111,7 +111,7 @@ def _policy(given: argparse.Namespace) -> "Policy":
 
 
 def run_scan(given: argparse.Namespace) -> Status:
-    from vidtext.sources.container import holds_pictures
+    from vidtext.media.container import holds_pictures
 
     policy, options, extractor = (
         _policy(given),

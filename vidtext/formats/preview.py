@@ -13,11 +13,11 @@ import numpy as np
 from av.container import OutputContainer
 from PIL import Image
 
+from vidtext.inference.pixels import Pixels
+from vidtext.media.file import FileSource
+from vidtext.media.frame import Frame
 from vidtext.options import Options
 from vidtext.results import Box, SourceInfo
-from vidtext.sources.file import FileSource
-from vidtext.sources.frame import Frame
-from vidtext.stages.pixels import Pixels
 
 _LONGER_SIDE = 854
 _MOST_VIDEO_BITS = 8 * 40_000_000

@@ -3,7 +3,7 @@
 import html
 from dataclasses import dataclass
 
-from vidtext import passages
+from vidtext.assembly import passages
 from vidtext.formats.escaping import printable
 from vidtext.results import Line, Role
 from vidtext.transcript import Transcript

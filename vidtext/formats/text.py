@@ -1,7 +1,7 @@
 """Plain text in reading order, with an empty row around columns and paragraphs."""
 
+from vidtext.assembly.layout import blocks, shown_together
 from vidtext.formats.escaping import printable
-from vidtext.layout import blocks, shown_together
 from vidtext.transcript import Transcript
 
 

@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from sqlalchemy.dialects import postgresql, sqlite
 
 from vidtext.errors import LibraryError, OptionError
-from vidtext.logins import escaped_login, redacted, scrubbed
+from vidtext.media.logins import escaped_login, redacted, scrubbed
 
 SCHEMA_VERSION = 1
 _CREATION_LOCK = 0x76696474

@@ -8,7 +8,7 @@ from vidtext.errors import LibraryError, OptionError
 from vidtext.library.jobs import Jobs
 from vidtext.library.library import Library, PathName
 from vidtext.library.store import canonical
-from vidtext.logins import escaped_login, redacted, scrubbed
+from vidtext.media.logins import escaped_login, redacted, scrubbed
 
 try:
     from celery import Celery

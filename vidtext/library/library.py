@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Self
 
 import vidtext
-from vidtext.batch import list_inputs
 from vidtext.errors import OptionError
 from vidtext.library.database import Database, default_location
 from vidtext.library.reader import IsolatedReader
 from vidtext.library.store import Entry, Hit, Outcome, Store, canonical
-from vidtext.logins import redacted
 from vidtext.machine import cores
+from vidtext.media.logins import redacted
+from vidtext.pipeline.batch import list_inputs
 from vidtext.transcript import Transcript
 
 PathName = str | os.PathLike[str]

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sql
 
-from vidtext import passages
+from vidtext.assembly import passages
 from vidtext.errors import InputError
 from vidtext.formats.escaping import printable, to_json
 from vidtext.library import terms

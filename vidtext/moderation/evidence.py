@@ -11,9 +11,9 @@ from PIL import Image, ImageDraw
 
 from vidtext.errors import OutputError
 from vidtext.files import write_whole
+from vidtext.media.file import View
+from vidtext.media.stills import frames_at
 from vidtext.results import Finding
-from vidtext.sources.file import View
-from vidtext.sources.stills import frames_at
 
 _BORDER = 3
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 
-from vidtext.passages import WIDEST_SPACE, caption_distance, row_distance, side_distance
+from vidtext.assembly.passages import WIDEST_SPACE, caption_distance, row_distance, side_distance
 from vidtext.results import Line
 from vidtext.text.direction import is_rtl
 

@@ -10,16 +10,16 @@ from typing import Any, Literal
 
 from vidtext.errors import InputError, OptionError
 from vidtext.files import check_writable
+from vidtext.media.container import name_of, seekable
+from vidtext.media.file import FileSource, View, hidden_views
+from vidtext.media.inputs import Input, as_source, is_media
+from vidtext.media.source import Source
 from vidtext.moderation.evidence import with_evidence
 from vidtext.moderation.policy import Policy
 from vidtext.moderation.watch import with_findings, with_settled_findings
 from vidtext.options import Options
+from vidtext.pipeline.run import Run, add_problem
 from vidtext.results import Finding, Problem, Unread
-from vidtext.run import Run, add_problem
-from vidtext.sources.container import name_of, seekable
-from vidtext.sources.file import FileSource, View, hidden_views
-from vidtext.sources.inputs import Input, as_source, is_media
-from vidtext.sources.source import Source
 
 Start = Callable[[Source, Options, None, threading.Event | None], Run]
 _MOST_HIDDEN_VIEWS = 8

@@ -2,8 +2,8 @@
 
 from rapidfuzz import fuzz
 
-from vidtext.stages.geometry import Rect
-from vidtext.stages.read import SURE
+from vidtext.geometry import Rect
+from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking import ticker
 from vidtext.tracking.sameness import likeness, on_same_row

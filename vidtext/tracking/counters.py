@@ -4,7 +4,7 @@ import itertools
 import re
 from statistics import median
 
-from vidtext.stages.read import Reading
+from vidtext.recognition.read import Reading
 from vidtext.tracking.sameness import STRAY_MARKS, likeness
 from vidtext.tracking.track import Track
 

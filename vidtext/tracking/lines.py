@@ -5,8 +5,8 @@ from statistics import fmean
 
 import numpy as np
 
+from vidtext.geometry import Rect
 from vidtext.results import Line, Unread, Waypoint, Word
-from vidtext.stages.geometry import Rect
 from vidtext.text.words import logical_words
 from vidtext.tracking import ticker
 from vidtext.tracking.track import Track

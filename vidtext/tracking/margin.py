@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.geometry import Rect
-from vidtext.stages.read import Reading, rectify
+from vidtext.geometry import Rect
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import Reading, rectify
 from vidtext.text.direction import is_rtl
 
 _NEAREST, _FARTHEST = 0.08, 1.1  # From the row's end, in its heights.

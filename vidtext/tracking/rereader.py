@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.geometry import Rect
-from vidtext.stages.read import SURE, Reading, RowReader
-from vidtext.stages.rows import Row
+from vidtext.detection.rows import Row
+from vidtext.geometry import Rect
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE, Reading, RowReader
 from vidtext.tracking import counters
 from vidtext.tracking.sameness import likeness, on_same_row
 from vidtext.tracking.track import Track

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidtext.passages import cues
+from vidtext.assembly.passages import cues
 from vidtext.results import Box, Line, Role
 
 _LONGEST_CUE = 12.0  # Seconds.

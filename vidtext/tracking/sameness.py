@@ -4,9 +4,9 @@ from enum import Enum, auto
 
 from rapidfuzz.distance import Indel
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.geometry import Rect, shared
-from vidtext.stages.read import SURE, Reading
+from vidtext.geometry import Rect, shared
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE, Reading
 from vidtext.tracking import ticker
 from vidtext.tracking.track import PRESENT, Track
 from vidtext.tracking.votes import Slot, aligned, text_of

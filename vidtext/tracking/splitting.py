@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.geometry import Rect
-from vidtext.stages.pixels import Pixels
-from vidtext.stages.read import Reading, rectify
-from vidtext.stages.select import change
+from vidtext.geometry import Rect
+from vidtext.inference.pixels import Pixels
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import Reading, rectify
+from vidtext.selection.select import change
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from vidtext.stages.pixels import STRIP_HEIGHT, Mask, Pixels
-from vidtext.stages.read import Reading
+from vidtext.inference.pixels import STRIP_HEIGHT, Mask, Pixels
+from vidtext.recognition.read import Reading
 
 Shift = tuple[int, int]
 _CELL = 16  # Strip pixels: about one character.

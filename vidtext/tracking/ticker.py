@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidtext.stages.geometry import shared
+from vidtext.geometry import shared
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Slot
 

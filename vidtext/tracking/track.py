@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.geometry import Rect, hull
-from vidtext.stages.read import SURE, Reading, legibility
-from vidtext.stages.select import change
+from vidtext.geometry import Rect, hull
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE, Reading, legibility
+from vidtext.selection.select import change
 from vidtext.tracking import votes
 from vidtext.tracking.margin import Margin
 from vidtext.tracking.strokes import Match, Shift, Strokes

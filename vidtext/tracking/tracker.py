@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.find import FoundWord
-from vidtext.stages.geometry import Rect, hull, shared
-from vidtext.stages.read import SURE, Reading, RowReader
-from vidtext.stages.rows import Row, group_rows
+from vidtext.detection.find import FoundWord
+from vidtext.detection.rows import Row, group_rows
+from vidtext.geometry import Rect, hull, shared
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE, Reading, RowReader
 from vidtext.tracking import counters
 from vidtext.tracking.reporter import Reporter
 from vidtext.tracking.rereader import Rereader

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from vidtext.stages.read import ReadWord, clarity, legibility
+from vidtext.recognition.read import ReadWord, clarity, legibility
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking.track import Track
 

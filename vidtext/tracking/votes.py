@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from vidtext.stages.geometry import Span, hull, shared
-from vidtext.stages.read import ReadWord, legibility
+from vidtext.geometry import Span, hull, shared
+from vidtext.recognition.read import ReadWord, legibility
 
 
 @dataclass

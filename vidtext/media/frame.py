@@ -10,7 +10,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageStat
 
-from vidtext.stages.pixels import CELL, Pixels
+from vidtext.inference.pixels import CELL, Pixels
 
 _THUMBNAIL_PIXELS = 320 * 176
 _PLANAR_8_BIT = {"gray", "nv12", "nv21"} | {

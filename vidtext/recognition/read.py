@@ -9,11 +9,11 @@ from statistics import fmean
 import numpy as np
 from PIL import Image
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.ctc import Symbol
-from vidtext.stages.geometry import Rect, Size, shared
-from vidtext.stages.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
-from vidtext.stages.recognize import Recognizer, StripReading
+from vidtext.geometry import Rect, Size, shared
+from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
+from vidtext.media.frame import Frame
+from vidtext.recognition.ctc import Symbol
+from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
 
 SURE = 0.9

@@ -4,8 +4,8 @@ from typing import Protocol
 
 import numpy as np
 
-from vidtext.stages.networks import Network
-from vidtext.stages.pixels import Mask, Pixels, picture_batch
+from vidtext.inference.networks import Network
+from vidtext.inference.pixels import Mask, Pixels, picture_batch
 
 
 class Gate(Protocol):

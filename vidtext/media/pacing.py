@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 
+from vidtext.media.frame import Frame
+from vidtext.media.source import Items
 from vidtext.results import Problem
-from vidtext.sources.frame import Frame
-from vidtext.sources.source import Items
 
 Pacing = Callable[[Items], Items]
 

@@ -10,9 +10,9 @@ import yaml
 from PIL import Image
 
 from vidtext.errors import ModelError
-from vidtext.stages.ctc import Decoder, Symbol
-from vidtext.stages.networks import Models, Network
-from vidtext.stages.pixels import STRIP_HEIGHT, STRIP_STRETCH, STRIP_STRIDE, Floats, strip_batch
+from vidtext.inference.networks import Models, Network
+from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRETCH, STRIP_STRIDE, Floats, strip_batch
+from vidtext.recognition.ctc import Decoder, Symbol
 from vidtext.text.alphabet import BLANK
 
 _WIDEST_STRIP = 8192

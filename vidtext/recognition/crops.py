@@ -4,9 +4,9 @@ from statistics import fmean
 
 from PIL import Image
 
+from vidtext.recognition.read import SURE
+from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.results import Recognition
-from vidtext.stages.read import SURE
-from vidtext.stages.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.text.words import logical_words
 

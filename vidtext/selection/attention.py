@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.geometry import Rect, cells_near, runs
-from vidtext.stages.pixels import CELL, Mask
-from vidtext.stages.select import VISIBLE_CHANGE, Selector, change
+from vidtext.geometry import Rect, cells_near, runs
+from vidtext.inference.pixels import CELL, Mask
+from vidtext.media.frame import Frame
+from vidtext.selection.select import VISIBLE_CHANGE, Selector, change
 
 _SWEEP_INTERVAL = 1.0  # Seconds between searches of whatever has changed, which catch slow fades.
 _WARINESS_STEP, _WARINESS_SPREAD, _MOST_WARINESS = 1.2, 0.35, 4.5  # In the selector's logits.

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidtext.sources.frame import Frame
-from vidtext.stages.detect import ALIGNMENT, Detector
-from vidtext.stages.gate import Gate
-from vidtext.stages.geometry import Rect, cells_near, runs
-from vidtext.stages.pixels import CELL, Mask, Pixels
+from vidtext.detection.detect import ALIGNMENT, Detector
+from vidtext.geometry import Rect, cells_near, runs
+from vidtext.inference.pixels import CELL, Mask, Pixels
+from vidtext.media.frame import Frame
+from vidtext.selection.gate import Gate
 
 LONGER_SIDE = 800
 _MOST_ENLARGEMENT = 2.0

@@ -6,7 +6,7 @@ radians, clockwise. An anchor is laid along the angle that the network predicts 
 
 import numpy as np
 
-from vidtext.stages.pixels import Floats
+from vidtext.inference.pixels import Floats
 
 STRIDE = 8
 HEIGHTS = (7, 12, 21, 38, 70)

@@ -5,8 +5,8 @@ import operator
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from vidtext.stages.find import FoundWord
-from vidtext.stages.geometry import Rect, Span, shared
+from vidtext.detection.find import FoundWord
+from vidtext.geometry import Rect, Span, shared
 
 _WIDEST_GAP = 1.05  # In row heights.
 _LEVEL = math.radians(4)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from vidtext.stages.pixels import Floats
+from vidtext.inference.pixels import Floats
 from vidtext.text.alphabet import ACCENTS, BLANK, UNKNOWN
 from vidtext.text.scripts import latin_or_cyrillic
 

@@ -3,8 +3,8 @@
 from collections.abc import Generator
 from typing import Protocol
 
+from vidtext.media.frame import Frame
 from vidtext.results import Problem
-from vidtext.sources.frame import Frame
 
 Items = Generator[Frame | Problem, None, None]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vidtext.stages import anchors
-from vidtext.stages.networks import Models
-from vidtext.stages.pixels import Floats, Pixels, picture_batch
+from vidtext.detection import anchors
+from vidtext.inference.networks import Models
+from vidtext.inference.pixels import Floats, Pixels, picture_batch
 
 ALIGNMENT = 32  # A picture's sides must be multiples of this.
 _FIRST_PROPOSALS = 100

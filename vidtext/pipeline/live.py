@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 
+from vidtext.media.stream import Outage, Stream, StreamReader
 from vidtext.options import Options
-from vidtext.pipeline import Pipeline, Stages
+from vidtext.pipeline.loop import Pipeline, Stages
 from vidtext.results import Event, Problem
-from vidtext.sources.stream import Outage, Stream, StreamReader
 
 _POLL = 0.1  # Seconds between looks at the stop flag.
 _DAMAGE_REPORTS_APART = 1.0

@@ -4,8 +4,8 @@ from typing import Protocol
 
 import numpy as np
 
-from vidtext.stages.networks import Network
-from vidtext.stages.pixels import CELL, Floats, Pixels, centred
+from vidtext.inference.networks import Network
+from vidtext.inference.pixels import CELL, Floats, Pixels, centred
 
 VISIBLE_CHANGE = 5  # Grey levels in a thumbnail.
 _SUDDEN_CHANGE = 10  # From one frame to the next. Anything gentler is left to the sweeps.

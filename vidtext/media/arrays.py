@@ -8,11 +8,11 @@ import av
 import numpy as np
 
 from vidtext.errors import InputError
+from vidtext.inference.pixels import Pixels
+from vidtext.media.container import check_size
+from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.media.source import Items
 from vidtext.options import Options
-from vidtext.sources.container import check_size
-from vidtext.sources.frame import Frame, Presentation, Scalers
-from vidtext.sources.source import Items
-from vidtext.stages.pixels import Pixels
 
 Pairs = Iterable[tuple[float, Any]]
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from vidtext.inference.pixels import Mask
 from vidtext.results import Box
-from vidtext.stages.pixels import Mask
 
 Size = tuple[int, int]
 Span = tuple[float, float]

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import TypeGuard
 
 from vidtext.errors import InputError
+from vidtext.media.arrays import ArraySource, Pairs
+from vidtext.media.container import Media
+from vidtext.media.file import FileSource
+from vidtext.media.source import Source
 from vidtext.options import Options
-from vidtext.sources.arrays import ArraySource, Pairs
-from vidtext.sources.container import Media
-from vidtext.sources.file import FileSource
-from vidtext.sources.source import Source
 
 Input = Media | Pairs
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
 
+from vidtext.media.frame import Frame
+from vidtext.media.pacing import Pacing
+from vidtext.media.source import Source
 from vidtext.options import Options
-from vidtext.pipeline import Pipeline, Stages
+from vidtext.pipeline.loop import Pipeline, Stages
 from vidtext.results import Event, Line, Problem, SourceInfo, Unread
-from vidtext.sources.frame import Frame
-from vidtext.sources.pacing import Pacing
-from vidtext.sources.source import Source
 from vidtext.tracking.roles import with_roles
 from vidtext.transcript import Transcript, numbered
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing
 
+from vidtext.media.container import Media
+from vidtext.media.file import FileSource, View
+from vidtext.media.frame import Frame
 from vidtext.options import Options
-from vidtext.sources.container import Media
-from vidtext.sources.file import FileSource, View
-from vidtext.sources.frame import Frame
 
 
 def frames_at(media: Media, times: list[float], view: View) -> Iterator[tuple[int, Frame]]:

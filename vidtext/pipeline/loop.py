@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vidtext.detection.find import FoundWord, WordFinder
+from vidtext.geometry import Rect
+from vidtext.inference.pixels import CELL
+from vidtext.media.frame import Frame
 from vidtext.options import Options
+from vidtext.recognition.read import RowReader
+from vidtext.recognition.recognize import Recognizer
 from vidtext.results import Event, Problem, Stats
-from vidtext.sources.frame import Frame
-from vidtext.stages.attention import Attention
-from vidtext.stages.find import FoundWord, WordFinder
-from vidtext.stages.geometry import Rect
-from vidtext.stages.pixels import CELL
-from vidtext.stages.read import RowReader
-from vidtext.stages.recognize import Recognizer
-from vidtext.stages.select import Selector, change
+from vidtext.selection.attention import Attention
+from vidtext.selection.select import Selector, change
 from vidtext.tracking.interim import InterimReporter
 from vidtext.tracking.reporter import Reporter
 from vidtext.tracking.tracker import Tracker

@@ -13,14 +13,14 @@ from urllib.parse import quote
 
 import av
 
-from vidtext.certificates import CaFile, certificate_fault, tls_options, trusting
 from vidtext.errors import OptionError, StreamError, VidtextError
-from vidtext.logins import escaped_login, redacted
+from vidtext.media.certificates import CaFile, certificate_fault, tls_options, trusting
+from vidtext.media.clock import Clock
+from vidtext.media.container import ODD_TAGS, decoded, decoder_for, pixel_limit, video_streams
+from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.media.logins import escaped_login, redacted
 from vidtext.options import Options
 from vidtext.results import Problem
-from vidtext.sources.clock import Clock
-from vidtext.sources.container import ODD_TAGS, decoded, decoder_for, pixel_limit, video_streams
-from vidtext.sources.frame import Frame, Presentation, Scalers
 
 _Packet = TypeVar("_Packet")
 _FIRST_RETRY, _LONGEST_RETRY = 0.25, 8.0

@@ -9,13 +9,13 @@ import av
 from av.container import InputContainer
 
 from vidtext.errors import InputError, LimitError
+from vidtext.media import container as containers
+from vidtext.media.clock import Clock
+from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.media.losses import LossLedger
+from vidtext.media.source import Items
 from vidtext.options import Options
 from vidtext.results import Problem
-from vidtext.sources import container as containers
-from vidtext.sources.clock import Clock
-from vidtext.sources.frame import Frame, Presentation, Scalers
-from vidtext.sources.losses import LossLedger
-from vidtext.sources.source import Items
 
 _SEEKS_RELIABLY = ("mov", "matroska")
 _WORTH_SEEKING = 4.0  # Seconds.
