@@ -1,5 +1,6 @@
 """Turns the text shown in a video into a timestamped transcript."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from vidtext.transcript import Transcript
 
 __version__ = "0.1.0"
+
+# onnxruntime reads this as it loads, and otherwise records and sends usage data.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `vidtext --help` and `vidtext search` load no decoder or model.
 _HOMES = {
