@@ -9,12 +9,15 @@ from vidtext.inference.pixels import Floats
 from vidtext.text.alphabet import ACCENTS, BLANK, UNKNOWN
 from vidtext.text.scripts import latin_or_cyrillic
 
+_LEAST_ALTERNATIVE = 0.02
+
 
 @dataclass(frozen=True)
 class Symbol:
     text: str
     position: float  # As a share of the strip's width.
     probability: float
+    alternatives: tuple[tuple[str, float], ...] = ()  # Likeliest first; "" is no symbol at all.
 
 
 class Decoder:
@@ -44,11 +47,18 @@ class Decoder:
             count = len(list(group))
             if index:
                 position = (column + count / 2) / len(best)
-                symbols.append(
-                    Symbol(self._alphabet[index], position, max(chances[column : column + count]))
-                )
+                peak = max(range(column, column + count), key=chances.__getitem__)
+                others = self._alternatives(probabilities[peak], index)
+                symbols.append(Symbol(self._alphabet[index], position, chances[peak], others))
             column += count
         return symbols
+
+    def _alternatives(self, column: Floats, chosen: int) -> tuple[tuple[str, float], ...]:
+        if column[chosen] > 1 - _LEAST_ALTERNATIVE:
+            return ()
+        likely = set(np.flatnonzero(column >= _LEAST_ALTERNATIVE).tolist()) - {chosen}
+        ranked = sorted(likely, key=lambda index: -column[index])
+        return tuple((self._alphabet[index], float(column[index])) for index in ranked)
 
     @staticmethod
     def _replace(

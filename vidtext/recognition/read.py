@@ -29,6 +29,7 @@ class ReadWord:
     confidence: float  # Of its weakest symbol.
     legibility: float  # The mean over its symbols; an unknown one counts as zero.
     clarity: float  # The same mean, with unknown symbols counted for what they are.
+    characters: tuple[Symbol, ...] = ()  # Their positions are shares of `rect`'s length.
 
 
 @dataclass(frozen=True)
@@ -223,7 +224,11 @@ def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
         rect = Rect(*centre, float(right - left) * along, float(bottom - top) * across, strip.angle)
         chances = [symbol.probability * (symbol.text != UNKNOWN) for symbol in group]
         clarity = fmean(symbol.probability for symbol in group)
-        word = ReadWord("".join(s.text for s in group), rect, min(chances), fmean(chances), clarity)
+        placed = tuple(
+            replace(s, position=float((s.position * width - left) / (right - left))) for s in group
+        )
+        text = "".join(s.text for s in group)
+        word = ReadWord(text, rect, min(chances), fmean(chances), clarity, placed)
         words.append(
             _joined(words.pop(), word) if words and _is_one_address(words[-1], word) else word
         )
@@ -241,8 +246,18 @@ def _joined(first: ReadWord, second: ReadWord) -> ReadWord:
     rect = Rect.around([first.rect, second.rect], first.rect.angle)
     confidence = min(first.confidence, second.confidence)
     both = [first, second]
+    start = rect.spans(rect.angle)[0][0]
+    placed = tuple(
+        replace(
+            s,
+            position=(w.rect.spans(rect.angle)[0][0] + s.position * w.rect.length - start)
+            / rect.length,
+        )
+        for w in both
+        for s in w.characters
+    )
     return ReadWord(
-        first.symbols + second.symbols, rect, confidence, legibility(both), clarity(both)
+        first.symbols + second.symbols, rect, confidence, legibility(both), clarity(both), placed
     )
 
 
