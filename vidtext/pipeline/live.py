@@ -8,6 +8,7 @@ from dataclasses import replace
 from vidtext.media.stream import Outage, Stream, StreamReader
 from vidtext.options import Options
 from vidtext.pipeline.loop import Pipeline, Stages
+from vidtext.pipeline.shown import Shown
 from vidtext.results import Event, Problem
 
 _POLL = 0.1  # Seconds between looks at the stop flag.
@@ -36,6 +37,7 @@ def _events(reader: StreamReader, pipeline: Pipeline, stop: threading.Event) -> 
         elif isinstance(item, Problem):
             yield Event("gap", gap=item)
         elif item:
+            yield Shown("appeared", frame=item)
             yield from pipeline.feed(item)
         if damage and reader.now() - damage.start > _DAMAGE_REPORTS_APART:
             yield Event("gap", gap=damage)
@@ -46,6 +48,8 @@ def _events(reader: StreamReader, pipeline: Pipeline, stop: threading.Event) -> 
 
 
 def _moment(event: Event) -> float:
+    if isinstance(event, Shown):
+        return event.frame.time
     if event.kind == "ended" and event.line:
         return event.line.end
     subject = event.line or event.unread or event.gap

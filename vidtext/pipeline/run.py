@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from vidtext.media.pacing import Pacing
 from vidtext.media.source import Source
 from vidtext.options import Options
 from vidtext.pipeline.loop import Pipeline, Stages
+from vidtext.pipeline.shown import Shown
 from vidtext.results import Event, Line, Problem, SourceInfo, Unread
 from vidtext.tracking.roles import with_roles
 from vidtext.transcript import Transcript, numbered
@@ -58,16 +59,18 @@ class Run:
                 if self.frame is None:
                     self._info = replace(self._info, width=item.width, height=item.height)
                 self.frame = item
+                yield Shown("appeared", frame=item)
                 yield from self._pipeline.feed(item)
                 if self._progress:
                     self._progress(item.time, self._source.expected_duration)
         yield from self._pipeline.flush()
 
-    def transcript(self, model: str) -> Transcript:
+    def transcript(self, model: str, events: Iterable[Event] | None = None) -> Transcript:
+        """Read to the end. A caller that looks at `events()` on their way passes them on here."""
         lines: list[Line] = []
         unread: list[Unread] = []
         problems: list[Problem] = []
-        for event in self.events():
+        for event in self.events() if events is None else events:
             if event.kind == "ended" and event.line and event.line.text:
                 lines.append(event.line)
             elif event.unread:
