@@ -1,11 +1,14 @@
 """What vidtext reports. Times are seconds from the first frame shown; `end` is exclusive."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of the picture as displayed."""
+
+WHOLE_PICTURE: Box = (0.0, 0.0, 1.0, 1.0)
 
 Role = Literal["subtitle", "watermark", "scrolling", "other"]
 
@@ -47,6 +50,24 @@ class Line:
     angle: float = 0.0  # Degrees, anticlockwise.
     path: tuple[Waypoint, ...] = ()
     last_text: str | None = None  # Where a clock or counter stopped; `text` is where it began.
+    italic: bool = False
+    colour: str | None = None  # Of the letters, as "#rrggbb".
+
+    def box_at(self, time: float) -> Box:
+        """Return where the line is at a time. Beyond its path, it keeps its mean speed."""
+        if not self.path:
+            return self.box
+        index = bisect_left(self.path, time, key=lambda point: point.time)
+        before, after = (
+            self.path[index - 1 : index + 1]
+            if 0 < index < len(self.path)
+            else (self.path[0], self.path[-1])
+        )
+        share = (time - before.time) / ((after.time - before.time) or 1)
+        left, top, right, bottom = (
+            a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)
+        )
+        return left, top, right, bottom
 
 
 @dataclass(frozen=True)
@@ -74,6 +95,8 @@ class SourceInfo:
     width: int
     height: int
     start: float = 0.0  # Where reading began, if not at the beginning.
+    end: float | None = None  # Where reading was told to stop.
+    region: Box = WHOLE_PICTURE  # The part of the picture that was read.
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -25,6 +26,8 @@ class Transcript:
     model: str = ""
     # What was read, where it can be read again: the HTML report takes its pictures from it.
     media: Path | bytes | None = field(default=None, compare=False, repr=False)
+    # The lines that `with_roles` dropped: pictures of the video must not show them either.
+    left_out: tuple[Line, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def complete(self) -> bool:
@@ -37,7 +40,11 @@ class Transcript:
         return "\n".join(line.text for line in self.lines)
 
     def with_roles(self, roles: Collection[Role]) -> "Transcript":
-        return replace(self, lines=tuple(line for line in self.lines if line.role in roles))
+        return replace(
+            self,
+            lines=tuple(line for line in self.lines if line.role in roles),
+            left_out=self.left_out + tuple(line for line in self.lines if line.role not in roles),
+        )
 
     def save(
         self,
@@ -53,7 +60,7 @@ class Transcript:
     def to_dict(self) -> dict[str, Any]:
         return {
             "schema_version": SCHEMA_VERSION,
-            "source": asdict(self.source),
+            "source": _without_defaults(self.source, "end", "region"),
             "complete": self.complete,
             "problems": [asdict(problem) for problem in self.problems],
             "lines": [line_to_dict(line) for line in self.lines],
@@ -101,10 +108,14 @@ def numbered(lines: list[Line]) -> list[Line]:
 
 
 def line_to_dict(line: Line) -> dict[str, Any]:
+    return _without_defaults(line, "path", "last_text", "italic", "colour")
+
+
+def _without_defaults(record: Line | SourceInfo, *optional: str) -> dict[str, Any]:
     return {
         key: value
-        for key, value in asdict(line).items()
-        if key not in ("path", "last_text") or value
+        for key, value in asdict(record).items()
+        if key not in optional or value != getattr(type(record), key)
     }
 
 
@@ -118,7 +129,7 @@ def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
     """Build a result from the fields that it knows; later releases may add others."""
     values = {known.name: stored[known.name] for known in fields(kind) if known.name in stored}  # type: ignore[arg-type]
     for name, value in values.items():
-        if name == "box":
+        if name in ("box", "region"):
             left, top, right, bottom = map(float, value)
             values[name] = left, top, right, bottom
         elif (
@@ -128,4 +139,6 @@ def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
             values[name] = float(value)
         elif name == "text" and not isinstance(value, str):
             raise TypeError(f"text must be a string, not {value!r}")
+        elif name == "colour" and value is not None and not re.fullmatch("#[0-9a-f]{6}", value):
+            raise ValueError(f"a colour must be like #ffff00, not {value!r}")
     return kind(**values)

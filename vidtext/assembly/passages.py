@@ -1,7 +1,6 @@
 """Which lines read on from one another: the next row of a caption, or the next caption."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from vidtext.results import Box, Line
@@ -29,9 +28,9 @@ def _boxes_at_one_time(first: Line, second: Line) -> tuple[Box, Box]:
         start = max(first.path[0].time, second.path[0].time)
         end = min(first.path[-1].time, second.path[-1].time)
         if start < end:
-            return _box_at(first, (start + end) / 2), _box_at(second, (start + end) / 2)
+            return first.box_at((start + end) / 2), second.box_at((start + end) / 2)
         if _rolls_on(first) and _rolls_on(second):
-            return _box_at(first, start), _box_at(second, start)
+            return first.box_at(start), second.box_at(start)
     return first.box, second.box
 
 
@@ -39,21 +38,6 @@ def _rolls_on(line: Line) -> bool:
     """Whether a line that is still up was going up or down the picture when it was last seen."""
     first, last = line.path[0].box, line.path[-1].box
     return line.end == math.inf and abs(last[1] - first[1]) > abs(last[0] - first[0])
-
-
-def _box_at(line: Line, time: float) -> Box:
-    index = bisect_left(line.path, time, key=lambda point: point.time)
-    # Beyond its path, a line keeps its mean speed.
-    before, after = (
-        line.path[index - 1 : index + 1]
-        if 0 < index < len(line.path)
-        else (line.path[0], line.path[-1])
-    )
-    share = (time - before.time) / ((after.time - before.time) or 1)
-    left, top, right, bottom = (
-        a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)
-    )
-    return left, top, right, bottom
 
 
 def side_distance(first: Line, second: Line) -> float | None:

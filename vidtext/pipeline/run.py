@@ -1,5 +1,6 @@
 """Drives one source through the pipeline, and gathers its events into a transcript."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
@@ -34,7 +35,8 @@ class Run:
         self._source, self._options, self._paced = source, options, paced
         self._progress, self._stop = progress, stop or threading.Event()
         self._pipeline = Pipeline(stages, options, interim)
-        self._info = SourceInfo(source.name, 0.0, 0, 0, options.start)
+        end = options.end if options.end < math.inf else None
+        self._info = SourceInfo(source.name, 0.0, 0, 0, options.start, end, options.region)
         self.frame: Frame | None = None  # The latest.
 
     def events(self) -> Generator[Event, None, None]:
