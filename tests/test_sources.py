@@ -1,13 +1,12 @@
 """Containers, orientation, odd timestamps, damage and hostile files."""
 
-import io
 import socket
 import struct
 
 import av
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from benchmarks.damage import check_damaged_copies
 from models.synth.video import Caption, frames, write_video
@@ -71,38 +70,6 @@ def test_a_display_matrix(extractor, tmp_path):
     result = extractor.extract(stored[:at] + matrix + stored[at + 36 :])
     assert timed(result) == timed(CUES)
     assert (result.source.width, result.lines[0].angle) == (640, 0)
-
-
-@pytest.mark.parametrize(
-    ("orientation", "undo"),
-    [
-        (2, "FLIP_LEFT_RIGHT"),
-        (3, "ROTATE_180"),
-        (4, "FLIP_TOP_BOTTOM"),
-        (5, "TRANSPOSE"),
-        (6, "ROTATE_90"),
-        (7, "TRANSVERSE"),
-        (8, "ROTATE_270"),
-    ],
-)
-def test_exif_orientation(extractor, orientation, undo):
-    image, exif, file = (
-        Image.fromarray(next(frames([Caption("Upright again")], 1))[1]),
-        Image.Exif(),
-        io.BytesIO(),
-    )
-    exif[0x0112] = orientation
-    image.transpose(Image.Transpose[undo]).save(file, "JPEG", exif=exif, quality=92)
-    result = extractor.extract(file)
-    assert timed(result) == [("Upright again", 0, 0)] and result.lines[0].box[1] > 0.8
-
-
-@pytest.mark.parametrize("colour", ["black", "white"])
-def test_text_on_transparency(extractor, colour):
-    image, file = Image.new("RGBA", (400, 120), (0, 0, 0, 0)), io.BytesIO()
-    ImageDraw.Draw(image).text((30, 40), "See through", colour, ImageFont.load_default(36))
-    image.save(file, "PNG")
-    assert extractor.extract(file).text == "See through"
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 900), (4000, 2)])

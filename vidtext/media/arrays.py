@@ -9,8 +9,7 @@ import numpy as np
 
 from vidtext.errors import InputError
 from vidtext.inference.pixels import Pixels
-from vidtext.media.container import check_size
-from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.media.frame import Frame, Presentation, Scalers, check_size
 from vidtext.media.source import Items
 from vidtext.options import Options
 

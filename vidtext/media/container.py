@@ -14,7 +14,9 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from vidtext.errors import InputError, LimitError
+from vidtext.errors import InputError
+from vidtext.media.frame import check_size
+from vidtext.media.images import image_format
 from vidtext.options import Limits
 
 Media = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
@@ -22,7 +24,7 @@ Media = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 # No playlists, scripts or text renderers.
 _FORMATS = (
     "mov,matroska,mpegts,mpeg,avi,flv,asf,ogg,mxf,dv,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo,"
-    "gif,apng,webp_anim,webp_pipe,png_pipe,jpeg_pipe,bmp_pipe"
+    "mjpeg,jpeg_pipe"
 )
 ODD_TAGS = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
@@ -87,6 +89,7 @@ def _open_path(name: str) -> BinaryIO:
 
 
 def open_container(file: IO[bytes], name: str, max_pixels: int, **demuxer: str) -> InputContainer:
+    file.seek(0)
     if not file.read(1):
         raise InputError(f"{name}: the file is empty")
     file.seek(0)
@@ -109,8 +112,11 @@ def open_container(file: IO[bytes], name: str, max_pixels: int, **demuxer: str) 
 def holds_pictures(path: Path) -> bool:
     """Tell a video or image by its content, whatever its name."""
     try:
-        with seekable(path) as file, open_container(file, str(path), Limits().pixels) as container:
-            return bool(container.streams.video)
+        with seekable(path) as file:
+            if image_format(file):
+                return True
+            with open_container(file, str(path), Limits().pixels) as container:
+                return bool(container.streams.video)
     except InputError:
         return False
 
@@ -124,10 +130,6 @@ def video_streams(container: InputContainer, name: str) -> list[av.VideoStream]:
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams:
         raise InputError(f"{name}: the file has no video stream")
-    if sum(bool(s.disposition & Disposition.dependent) for s in streams) > 1:
-        raise InputError(
-            f"{name}: tiled HEIC and AVIF photos are not supported; convert it to JPEG"
-        )
     best = container.streams.best("video")
     return sorted(streams, key=lambda stream: stream is not best)
 
@@ -156,10 +158,3 @@ def decoded(
     except av.FFmpegError:
         return [None]
     return [None, *pictures] if packet is not None and packet.is_corrupt else pictures
-
-
-def check_size(width: float, height: int, name: str, max_pixels: int) -> None:
-    if width * height > max_pixels:
-        raise LimitError(
-            f"{name}: its {width:.0f}x{height} picture is past the limit of {max_pixels:,} pixels"
-        )

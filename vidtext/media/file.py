@@ -11,7 +11,8 @@ from av.container import InputContainer
 from vidtext.errors import InputError, LimitError
 from vidtext.media import container as containers
 from vidtext.media.clock import Clock
-from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.media.frame import Frame, Presentation, Scalers, check_size
+from vidtext.media.images import ImageReader, image_format
 from vidtext.media.losses import LossLedger
 from vidtext.media.source import Items
 from vidtext.options import Options
@@ -28,8 +29,11 @@ class View:
 
     stream: int = 0  # 0 is the video stream that a player shows.
     unedited: bool = False  # Include the frames that an edit list hides.
+    picture: int | None = None  # One of an image file's pictures that viewers do not show.
 
     def __str__(self) -> str:
+        if self.picture is not None:
+            return f"picture {self.picture + 1}"
         stream = f"video stream {self.stream + 1}" if self.stream else "main"
         return f"{stream}, without its edit list" if self.unedited else stream
 
@@ -47,35 +51,39 @@ class FileSource:
         self.expected_duration: float | None = None
 
     def read(self) -> Items:
-        limits, unedited = (
-            self._options.limits,
-            {"ignore_editlist": "1"} if self._view.unedited else {},
-        )
-        with (
-            containers.seekable(self._media) as file,
-            containers.open_container(file, self.name, limits.pixels, **unedited) as container,
-        ):
-            if container.duration:
-                self.expected_duration = min(container.duration / av.time_base, self._options.end)
-                if self.expected_duration - self._options.start > limits.duration:
-                    raise LimitError(
-                        f"{self.name}: it is longer than the limit of {limits.duration:g} seconds"
-                    )
-            items = self._decode(file, container)
-            # Hold one frame back: a picture that turns out to be alone is an image.
-            problems: list[Problem] = []
-            first = self._next_frame(items, problems)
-            if first is None:
-                raise InputError(f"{self.name}: {self._why_empty()}")
-            second = self._next_frame(items, problems)
-            if second is None and not problems and _is_image(container):
-                first.end = first.time
-            yield first
-            yield from problems
-            if second:
-                yield second
-                del first, second
-                yield from items
+        limit = self._options.limits.pixels
+        with containers.seekable(self._media) as file:
+            if kind := image_format(file):
+                pictures = ImageReader(file, kind, self.name, limit).read(self._view.picture)
+                yield from self._checked(self._within_range(pictures), is_image=True)
+                return
+            unedited = {"ignore_editlist": "1"} if self._view.unedited else {}
+            with containers.open_container(file, self.name, limit, **unedited) as container:
+                self._check_duration(container)
+                yield from self._checked(self._within_range(self._whole(file, container)))
+
+    def _check_duration(self, container: InputContainer) -> None:
+        if container.duration:
+            limit = self._options.limits.duration
+            self.expected_duration = min(container.duration / av.time_base, self._options.end)
+            if self.expected_duration - self._options.start > limit:
+                raise LimitError(f"{self.name}: it is longer than the limit of {limit:g} seconds")
+
+    def _checked(self, items: Iterator[Frame | Problem], is_image: bool = False) -> Items:
+        """Refuse an input without frames, and give a lone image no duration."""
+        problems: list[Problem] = []
+        first = self._next_frame(items, problems)
+        if first is None:
+            raise InputError(f"{self.name}: {self._why_empty()}")
+        second = self._next_frame(items, problems)
+        if second is None and is_image:
+            first.end = first.time
+        yield first
+        yield from problems
+        if second:
+            yield second
+            del first, second
+            yield from items
 
     @staticmethod
     def _next_frame(items: Iterator[Frame | Problem], problems: list[Problem]) -> Frame | None:
@@ -91,10 +99,10 @@ class FileSource:
         limit = self._options.limits.pixels
         return f"no frame could be decoded: it is damaged, unsupported or over {limit:,} pixels"
 
-    def _decode(self, file: IO[bytes], container: InputContainer) -> Iterator[Frame | Problem]:
+    def _within_range(self, items: Iterator[Frame | Problem]) -> Iterator[Frame | Problem]:
         """Yield what lies between the options' start and end."""
         options, showing = self._options, None
-        for item in self._whole(file, container):
+        for item in items:
             if isinstance(item, Problem):
                 if item.end is None or item.end > options.start:
                     yield item
@@ -136,9 +144,7 @@ class FileSource:
             if problem := ledger.count_frame(picture, time, end):
                 yield problem
             shown = shown or Presentation.of(picture, float(stream.sample_aspect_ratio or 1))
-            containers.check_size(
-                picture.width * shown.pixel_aspect, picture.height, self.name, limit
-            )
+            check_size(picture.width * shown.pixel_aspect, picture.height, self.name, limit)
             yield Frame(picture, time, end, scalers, shown)
         if problem := ledger.closing_problem(file):
             yield problem
@@ -181,15 +187,11 @@ def _pictures(
     yield from containers.decoded(decoder, None)
 
 
-def _is_image(container: InputContainer) -> bool:
-    name = container.format.name
-    still_brand = container.metadata.get("major_brand", "") in ("avif", "heic", "mif1")
-    return name.endswith("_pipe") or name in ("gif", "apng") or still_brand
-
-
 def hidden_views(file: IO[bytes], name: str, max_pixels: int) -> list[View]:
     """List the pictures in a file that a player does not show unasked."""
-    file.seek(0)
+    if kind := image_format(file):
+        hidden = ImageReader(file, kind, name, max_pixels).hidden_pictures()
+        return [View(picture=number) for number in hidden]
     with containers.open_container(file, name, max_pixels) as container:
         if not container.format.name.startswith("mov"):
             return [

@@ -8,9 +8,11 @@ from functools import cached_property
 import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
-from PIL import Image, ImageStat
+from PIL import Image
 
+from vidtext.errors import LimitError
 from vidtext.inference.pixels import CELL, Pixels
+from vidtext.media.filters import FilterGraph
 
 _THUMBNAIL_PIXELS = 320 * 176
 _PLANAR_8_BIT = {"gray", "nv12", "nv21"} | {
@@ -54,13 +56,20 @@ class Presentation:
 
     @classmethod
     def of(cls, picture: av.VideoFrame, pixel_aspect: float) -> "Presentation":
-        matrix = picture.side_data.get("DISPLAYMATRIX")
+        matrix = _without_colour_profile(picture).side_data.get("DISPLAYMATRIX")
         if matrix is None:
             return cls(pixel_aspect)
         a, b, _, c, d, *_ = struct.unpack("9i", bytes(matrix))
         mirrored = a * d - b * c < 0
         quarters = np.arctan2(-b, -a if mirrored else a) / (np.pi / 2)
         return cls(pixel_aspect, round(quarters) % 4, mirrored)
+
+
+def _without_colour_profile(picture: av.VideoFrame) -> av.VideoFrame:
+    """Make `side_data` safe to touch. PyAV 18 frees an entry's metadata twice, which kills the
+    process; the colour profile of PNG-coded video is the one entry that decoders give any."""
+    graph = FilterGraph(picture, "sidedata", "mode=delete:type=ICC_PROFILE")
+    return graph.filter(picture)[0]
 
 
 class Frame:
@@ -139,7 +148,6 @@ def _view(picture: av.VideoFrame, index: int) -> Pixels:
 
 
 def _opaque(picture: av.VideoFrame) -> av.VideoFrame:
-    """Lay a transparent picture over whichever of black and white sets its content off."""
     layout = picture.format
     if layout.name in _PLANAR_8_BIT:
         return picture
@@ -148,8 +156,26 @@ def _opaque(picture: av.VideoFrame) -> av.VideoFrame:
     rgba = picture.to_ndarray(format="rgba", threads=1)
     if rgba[..., 3].min() == 255:
         return picture
-    image = Image.fromarray(rgba, "RGBA")
-    brightness = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
-    dark = not brightness.count[0] or brightness.mean[0] < 128
-    backdrop = Image.new("RGBA", image.size, "white" if dark else "black")
-    return av.VideoFrame.from_image(Image.alpha_composite(backdrop, image).convert("RGB"))
+    return av.VideoFrame.from_image(flattened(Image.fromarray(rgba)))
+
+
+def flattened(image: Image.Image) -> Image.Image:
+    """Lay an RGBA picture over white, black or grey: whichever hides the least of it."""
+    alpha = image.getchannel("A")
+    if alpha.getextrema()[0] == 255:
+        return image.convert("RGB")
+    levels = np.array(image.convert("L").histogram(alpha))
+
+    def hidden(backdrop: int) -> float:
+        return levels @ np.exp(-(((np.arange(256) - backdrop) / 48) ** 2))
+
+    backdrop = Image.new("RGB", image.size, (min(255, 0, 128, key=hidden),) * 3)
+    backdrop.paste(image, mask=alpha)
+    return backdrop
+
+
+def check_size(width: float, height: int, name: str, max_pixels: int) -> None:
+    if width * height > max_pixels:
+        raise LimitError(
+            f"{name}: its {width:.0f}x{height} picture is past the limit of {max_pixels:,} pixels"
+        )

@@ -99,8 +99,5 @@ class LossLedger:
         size = file.seek(0, os.SEEK_END)
         if self._format == "mpegts":
             return all(size % packet for packet in _TRANSPORT_PACKET_SIZES)
-        if self._format == "gif":
-            file.seek(max(0, size - 64))
-            return b"\0;" not in file.read()
         declared = (self._container.duration or 0) / av.time_base
         return self._format in _DECLARES_DURATION and self._latest < declared - 0.9 * self._step
