@@ -1,5 +1,6 @@
 """Clips, lines and commands that many tests use."""
 
+import os
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -35,6 +36,15 @@ def run(*arguments, **options):
     )
     assert "Traceback" not in result.stderr
     return result
+
+
+def poisoned(folder):
+    """The environment in which Python crashes, as a decoder might, on opening a "poison" file."""
+    (folder / "sitecustomize.py").write_text(
+        "import os, sys\nsys.addaudithook("
+        "lambda event, args: event == 'open' and 'poison' in str(args[0]) and os.abort())"
+    )
+    return {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
 
 
 def line(text, start=0.0, end=1.0, box=(0.3, 0.85, 0.7, 0.9), role="subtitle", id=0, **more):

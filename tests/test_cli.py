@@ -102,7 +102,7 @@ def test_ctrl_c_during_the_progress_bar_writes_what_was_read(tmp_path):
         command, cwd=tmp_path, stderr=stderr, env=os.environ | {"TERM": "xterm"}
     ) as process:
         shown = b""
-        while shown.count(b"long.h264") < 12:
+        while shown.count(b"long.h264") < 24:
             shown += os.read(terminal, 4096)
         process.send_signal(signal.SIGINT)
     result = json.loads((tmp_path / "a.json").read_text())
@@ -114,11 +114,11 @@ def test_ctrl_c_during_the_progress_bar_writes_what_was_read(tmp_path):
     assert result["lines"][0]["text"] == CUES[0].text
 
 
-@pytest.mark.parametrize("command", [["scan", "--contacts"], ["extract", "--threads", "1"]])
+@pytest.mark.parametrize("command", [["scan", "--contacts"], ["extract"]])
 def test_ctrl_c_names_the_inputs_that_were_not_read(plain_clip, tmp_path, command):
     os.mkfifo(pipe := tmp_path / "pipe")
     with subprocess.Popen(
-        [*VIDTEXT, *command, pipe, "next.mp4", "rtsp://me:hunter2@127.0.0.1/a"],
+        [*VIDTEXT, *command, pipe, "next.mp4", "rtsp://me:hunter2@127.0.0.1/a", "--threads=1"],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -165,7 +165,7 @@ def test_scan_passes_over_no_file_in_silence(plain_clip, tmp_path):
     result = run("scan", ".", "--contacts", cwd=tmp_path)
     verdicts = {row["name"]: row["verdict"] for row in map(json.loads, result.stdout.splitlines())}
     assert verdicts == {"photo.png": "clean", "photo.tiff": "incomplete", "upload123": "incomplete"}
-    assert result.returncode == 1 and "1 file not scanned" in result.stderr
+    assert result.returncode == 1 and "1 file skipped" in result.stderr
 
 
 def example(name, *arguments):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from benchmarks.servers import wait_for
-from tests.support import CUES, ROOT, VIDTEXT, line, run, timed, transcript
+from tests.support import CUES, ROOT, VIDTEXT, line, poisoned, run, timed, transcript
 from vidtext import Extractor, Library, LibraryError, OptionError, Transcript
 from vidtext.library.database import schema
 from vidtext.library.store import Outcome
@@ -154,12 +154,7 @@ def test_a_stored_version_1_library_opens(tmp_path):
 
 def test_a_crashing_decoder_costs_one_file(videos, tmp_path, monkeypatch):
     shutil.copy(videos / "a.mp4", videos / "0-poison.mp4")
-    crash = (
-        "import os, sys\nsys.addaudithook("
-        "lambda event, args: event == 'open' and 'poison' in str(args[0]) and os.abort())"
-    )
-    (tmp_path / "sitecustomize.py").write_text(crash)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", poisoned(tmp_path)["PYTHONPATH"])
     with Library(tmp_path / "library.db") as library:
         (error,) = library.index(videos, Extractor(threads=1)).errors
         assert (

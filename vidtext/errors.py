@@ -13,6 +13,10 @@ class LimitError(InputError):
     """An input is past a stated limit."""
 
 
+class CrashError(InputError):
+    """Reading an input crashed the worker process, or failed in a way that nobody foresaw."""
+
+
 class OutputError(VidtextError):
     """A result cannot be written."""
 

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,12 @@ class Extractor:
         scripts.symbols_for(self._languages)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Extractor, (self.threads, self.language, self.models, self.recognizer)
+        # The settings alone: loaded models cannot be pickled.
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+
+    def load(self) -> None:
+        """Load the models now, not on first use."""
+        self.stages  # noqa: B018
 
     def extract(
         self,

@@ -1,6 +1,7 @@
 """Finds media files in folders, and writes results whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
@@ -12,8 +13,8 @@ from vidtext.errors import InputError, OutputError
 MEDIA_SUFFIXES = frozenset(
     ".3gp .3g2 .asf .avi .dv .f4v .flv .h264 .264 .h265 .hevc .ivf .m2ts .m2v .m4v "
     ".mkv .mov .mp4 .mpeg .mpg .mts "
-    ".mxf .ogv .ts .vob .webm .wmv .y4m .apng .avif .bmp .gif .heic .jfif "
-    ".jpeg .jpg .png .webp".split()
+    ".mxf .ogv .ts .vob .webm .wmv .y4m .apng .avif .bmp .gif .heic .heif .hif .jfif "
+    ".jpeg .jpg .mpo .png .tif .tiff .webp".split()
 )
 
 
@@ -22,22 +23,55 @@ def has_media_name(path: Path) -> bool:
     return path.suffix.lower() in MEDIA_SUFFIXES and not path.name.startswith("._")
 
 
-def media_below(
-    folder: Path, on_error: Callable[[InputError], None], is_media: Callable[[Path], bool]
-) -> Iterator[Path]:
-    """Yield the videos and images in and below a folder, in a fixed order."""
+def files_below(folder: Path, on_error: Callable[[InputError], None]) -> Iterator[Path]:
+    """Yield the files in and below a folder, in a fixed order, with those of linked folders."""
 
     def report(error: OSError) -> None:
         on_error(InputError(f"{error.filename}: {error.strerror}"))
 
-    for parent, folders, names in os.walk(folder, onerror=report):
-        folders.sort()
-        for path in (Path(parent, name) for name in sorted(names)):
-            if not path.is_fifo() and is_media(path):
-                yield path
+    # Links wait until last, so that a folder with two names is listed once, under its own.
+    roots, seen = [folder], set()
+    for root in roots:
+        for parent, folders, names in os.walk(root, onerror=report):
+            if (real := os.path.realpath(parent)) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            folders.sort()
+            roots += filter(os.path.islink, (Path(parent, name) for name in folders))
+            yield from (Path(parent, name) for name in sorted(names))
+
+
+def is_database(path: Path) -> bool:
+    """Whether this is an SQLite file, such as a library, or one of the journals beside it."""
+    for name in {str(path), re.sub("-(wal|shm|journal)$", "", str(path))}:
+        if os.path.isfile(name):
+            with suppress(OSError), open(name, "rb") as file:
+                if file.read(16) == b"SQLite format 3\0":
+                    return True
+    return False
+
+
+def place_for_partial(path: Path, data: bytes, always_apart: bool = False) -> Path:
+    """Return `path`, or else a name like subs.partial.srt, where `data` destroys nothing."""
+
+    def is_free(place: Path) -> bool:
+        with suppress(OSError):
+            size = place.stat().st_size if place.is_file() else 0
+            return not size or (size == len(data) and place.read_bytes() == data)
+        return False
+
+    if (is_free(path) and not always_apart) or (path.exists() and not path.is_file()):
+        return path
+    marks = (f".partial-{number}" if number > 1 else ".partial" for number in range(1, 1000))
+    for place in (path.with_name(path.stem + mark + path.suffix) for mark in marks):
+        if is_free(place):
+            return place
+    raise OutputError(f"{path}: cannot write: there is no free name for a partial result")
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    check_writable(path)
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(data)  # A pipe or device cannot be replaced.
@@ -64,5 +98,10 @@ def check_writable(path: Path) -> None:
     nearest = next(folder for folder in path.absolute().parents if os.path.exists(folder))
     if os.path.isdir(path):
         raise OutputError(f"{path}: cannot write: it is a folder")
+    if is_database(path):
+        raise OutputError(f"{path}: cannot write: it is a library or other database")
+    # Renaming over a file ignores its mode, and so does os.access for root.
+    if os.path.isfile(path) and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise OutputError(f"{path}: cannot write: the file is read-only")
     if not os.path.exists(path) and not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise OutputError(f"{path}: cannot write: {nearest} is not a writable folder")

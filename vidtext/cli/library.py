@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 
 import vidtext
 from vidtext.cli import arguments
-from vidtext.cli.extract import Output, add_output_options
-from vidtext.cli.terminal import Bars, Status, counted, print_json, say, worst
-from vidtext.errors import InputError, OptionError
+from vidtext.cli.output import Output, add_output_options, render
+from vidtext.cli.terminal import Bars, Status, counted, print_json, say, say_skipped, worst
+from vidtext.errors import InputError, OptionError, OutputError
 from vidtext.formats.escaping import printable
 from vidtext.formats.subtitles import timestamp
 from vidtext.media.logins import scrubbed
+from vidtext.pipeline.batch import below_common_folder
 
 if TYPE_CHECKING:
     from vidtext.library.library import Indexing, Library
@@ -113,6 +114,7 @@ def run_index(given: argparse.Namespace) -> Status:
             )  # fmt: skip
     for error in plan.errors:
         say(f"vidtext: {error}")
+    say_skipped(plan.skipped, "name")
     if not given.quiet:
         done = (
             f"{plan.read} read" if plan.read or not plan.waiting else f"{len(plan.waiting)} queued"
@@ -201,18 +203,16 @@ def run_export(given: argparse.Namespace) -> Status:
                 if given.below
                 else "the library is empty"
             )
-        common = os.path.commonpath([path.parent for path in paths])
-        output = Output.plan(given, {str(path): path.relative_to(common) for path in paths})
-        own = library.store.database.file
-        if own and given.out and given.out.exists() and given.out.samefile(own):
-            raise OptionError(f"{given.out}: the result would overwrite the library")
+        names = zip(map(str, paths), below_common_folder(paths), strict=True)
+        output = Output.plan(given, dict(names))
         for path in paths:
             try:
                 transcript = replace(
                     library.transcript(path), media=path if library.store.current(path) else None
                 )
-                statuses.append(output.write(str(path), transcript))
-            except InputError as error:
+                output.write(str(path), transcript, render(transcript, output.format, output.roles))
+                statuses.append(Status.DONE if transcript.complete else Status.INCOMPLETE)
+            except (InputError, OutputError) as error:
                 say(f"vidtext: {error}")
                 statuses.append(Status.FAILED)
     return worst(statuses)

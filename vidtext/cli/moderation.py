@@ -2,19 +2,22 @@
 
 import argparse
 import mimetypes
-import sys
-from dataclasses import asdict
+import os
+import threading
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import vidtext
 from vidtext.cli import arguments
-from vidtext.cli.terminal import Status, counted, print_json, say, stop_on_signals, worst
+from vidtext.cli.task import Task
+from vidtext.cli.terminal import Status, print_json, say, say_skipped, stop_on_signals, worst
 from vidtext.errors import InputError, OptionError
 from vidtext.files import has_media_name
 from vidtext.media.logins import redacted
 from vidtext.pipeline import batch
+from vidtext.pipeline.workers import Workers
 from vidtext.results import Event, Problem
 from vidtext.transcript import line_to_dict
 
@@ -110,51 +113,62 @@ def _policy(given: argparse.Namespace) -> "Policy":
     return vidtext.Policy(terms, allow, given.contacts, given.fuzzy)
 
 
-def run_scan(given: argparse.Namespace) -> Status:
-    from vidtext.media.container import holds_pictures
+@dataclass
+class _Scan(Task):
+    policy: "Policy"
 
-    policy, options, extractor = (
-        _policy(given),
-        arguments.reading_options(given),
-        arguments.extractor_for(given),
-    )
-    statuses = []
-    passed_over: list[Path] = []
+    def __call__(
+        self, source: str | batch.PipeCopy, is_owed: bool, stop: threading.Event
+    ) -> dict[str, Any] | None:
+        """Return a file's report, or None if it holds no pictures and is owed no verdict."""
+        from vidtext.media.container import holds_pictures
+
+        if not is_owed and not holds_pictures(Path(str(source))):
+            return None
+        first, evidence = self.given.first, self.given.evidence
+        return self.extractor.scan(
+            source, self.policy, self.options, first=first, evidence=evidence, stop=stop
+        ).to_dict()
+
+
+def run_scan(given: argparse.Namespace) -> Status:
+    policy, named, statuses = _policy(given), set(map(os.path.abspath, given.inputs)), []
+
+    def unseen(name: str, reason: str, status: Status) -> None:
+        print_json(vidtext.Report(redacted(name), problems=(Problem(reason, 0.0),)).to_dict())
+        statuses.append(status)
 
     def fail(error: InputError, name: str = "") -> None:
         say(f"vidtext: {error}")
-        print_json(vidtext.Report(redacted(name), problems=(Problem(str(error), 0.0),)).to_dict())
-        statuses.append(Status.FAILED)
+        unseen(name, str(error), Status.FAILED)
 
-    def is_upload(path: Path) -> bool:
-        if _may_be_upload(path) or holds_pictures(path):
-            return True
-        passed_over.append(path)
-        return False
+    def read(name: str) -> tuple[str, dict[str, Any] | InputError | str | None]:
+        if stop.is_set():
+            return name, "not read: interrupted"
+        is_owed = os.path.abspath(name) in named or _may_be_upload(Path(name))
+        try:
+            with batch.for_a_worker(name) as source:
+                return name, workers.run(source, is_owed, name=redacted(name), stop=stop)
+        except InputError as error:
+            return name, error
 
-    with stop_on_signals() as stop:
-        inputs = batch.list_inputs(given.inputs, fail, is_upload)
-        if passed_over:
-            say(
-                f"{counted(len(passed_over), 'file')} not scanned, being no video or image by "
-                f"name or content; the first is {passed_over[0]}"
-            )
-        for name in inputs:
-            if stop.is_set():
-                unseen = Problem("not read: interrupted", 0.0)
-                print_json(vidtext.Report(redacted(name), problems=(unseen,)).to_dict())
-                statuses.append(Status.INCOMPLETE)
-                continue
-            source = sys.stdin.buffer if name == "-" else name
-            try:
-                report = extractor.scan(
-                    source, policy, options, first=given.first, evidence=given.evidence, stop=stop
-                )
-            except InputError as error:
-                fail(error, name)
-                continue
-            print_json(report.to_dict())
-            statuses.append(_STATUS_OF_VERDICT[report.verdict])
+    listing = batch.list_inputs(given.inputs, fail, is_media=lambda path: True)
+    at_once, threads = batch.share_cores(given.threads, len(listing.inputs))
+    task = _Scan(given, threads, policy)
+    with stop_on_signals() as stop, Workers(task, at_once, task.load) as workers:
+        for name, result in workers.map(read, listing.inputs):
+            if result is None:
+                listing.skipped.append(Path(name))
+            elif isinstance(result, str):
+                unseen(name, result, Status.INCOMPLETE)
+            elif isinstance(result, InputError):
+                fail(result, name)
+            else:
+                print_json(result)
+                statuses.append(_STATUS_OF_VERDICT[result["verdict"]])
+    say_skipped(listing.skipped, "name or content")
+    if not statuses:
+        fail(InputError(f"{given.inputs[0]}: no videos or images in this folder"))
     return worst(statuses)
 
 

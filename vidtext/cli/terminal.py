@@ -3,10 +3,11 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from vidtext.formats.escaping import printable, to_json
@@ -35,6 +36,14 @@ def print_json(value: Any) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def say_skipped(paths: Sequence[Path], judged_by: str) -> None:
+    if paths:
+        say(
+            f"{counted(len(paths), 'file')} skipped, being no video or image by {judged_by}; "
+            f"the first is {paths[0]}"
+        )
 
 
 @contextmanager

@@ -1,21 +1,20 @@
 """A searchable store of transcripts."""
 
 import os
-import queue
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import vidtext
 from vidtext.errors import OptionError
 from vidtext.library.database import Database, default_location
-from vidtext.library.reader import IsolatedReader
+from vidtext.library.reader import read
 from vidtext.library.store import Entry, Hit, Outcome, Store, canonical
-from vidtext.machine import cores
 from vidtext.media.logins import redacted
-from vidtext.pipeline.batch import list_inputs
+from vidtext.pipeline.batch import list_inputs, share_cores
+from vidtext.pipeline.workers import Workers
 from vidtext.transcript import Transcript
 
 PathName = str | os.PathLike[str]
@@ -31,6 +30,7 @@ class Indexing:
     read: int = 0
     incomplete: int = 0
     errors: list[str] = field(default_factory=list)
+    skipped: list[Path] = field(default_factory=list)  # No video or image, by their names.
 
     def count(self, outcome: Outcome) -> None:
         self.read += 1
@@ -71,7 +71,8 @@ class Library:
             [name for name in names if os.path.exists(name)],
             lambda error: plan.errors.append(str(error)),
         )
-        for path in dict.fromkeys(map(canonical, found)):
+        plan.skipped = found.skipped
+        for path in dict.fromkeys(map(canonical, found.inputs)):
             entry = None if again else self.store.current(path)
             if entry is None or (retry and entry.error):
                 plan.waiting.append(path)
@@ -94,34 +95,15 @@ class Library:
         if not plan.waiting:
             return plan
         extractor = extractor or vidtext.Extractor()
-        threads = extractor.threads or cores()
-        at_once = min(threads, len(plan.waiting))
-        readers = [
-            IsolatedReader(replace(extractor, threads=threads // at_once)) for _ in range(at_once)
-        ]
-        idle: queue.SimpleQueue[IsolatedReader] = queue.SimpleQueue()
-        for reader in readers:
-            idle.put(reader)
-
-        def read(path: Path) -> Outcome:
-            reader = idle.get()
-            try:
-                return reader.read(path)
-            finally:
-                idle.put(reader)
-
-        pool = ThreadPoolExecutor(at_once)
-        try:
-            for finished in as_completed(pool.submit(read, path) for path in plan.waiting):
+        at_once, threads = share_cores(extractor.threads, len(plan.waiting))
+        extractor = replace(extractor, threads=threads)
+        with Workers(extractor.extract, at_once, extractor.load) as workers:
+            for outcome in workers.map(partial(read, workers), plan.waiting, ordered=False):
                 with self.store.database.writing() as connection:
-                    self.store.put(finished.result(), connection)
-                plan.count(finished.result())
+                    self.store.put(outcome, connection)
+                plan.count(outcome)
                 if progress:
                     progress(plan)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            for reader in readers:
-                reader.close()
         return plan
 
     def search(self, query: str, limit: int | None = None) -> list[Hit]:

@@ -11,11 +11,12 @@ from pathlib import Path
 from celery import signals
 
 import vidtext
-from vidtext.errors import LibraryError
+from vidtext.errors import LibraryError, VidtextError
 from vidtext.library.fleet import QUEUE, TASK, Fleet
 from vidtext.library.jobs import Job
-from vidtext.library.reader import IsolatedReader
+from vidtext.library.reader import read
 from vidtext.library.store import Outcome, canonical, fingerprint
+from vidtext.pipeline.workers import Workers
 
 MOST_ATTEMPTS = 4
 log = logging.getLogger("vidtext.worker")
@@ -23,7 +24,7 @@ log = logging.getLogger("vidtext.worker")
 
 class Worker:
     def __init__(self, fleet: Fleet, extractor: "vidtext.Extractor", roots: list[Path]) -> None:
-        self._fleet, self._reader = fleet, IsolatedReader(extractor)
+        self._fleet, self._reader = fleet, Workers(extractor.extract, 1, extractor.load)
         self._roots, self._name = [canonical(root) for root in roots], secrets.token_hex(8)
         self._current: str | None = None
 
@@ -32,7 +33,7 @@ class Worker:
         app, stopped = self._fleet.app, threading.Event()
 
         @app.task(name=TASK, rate_limit=rate_limit, shared=False, lazy=False)  # type: ignore[untyped-decorator]
-        def read(job_id: str) -> None:
+        def take(job_id: str) -> None:
             self.handle(job_id)
 
         signals.setup_logging.connect(_keep_logging_as_it_is)
@@ -69,7 +70,7 @@ class Worker:
                 self._fleet.send(job.callback, result, job.callback_queue)
             jobs.finish(job.id)
             log.info("%s", result["error"] or f"{job.path}: stored")
-        except LibraryError as error:
+        except VidtextError as error:
             log.warning("job %s will be tried again: %s", job_id, error)
         finally:
             self._current = None
@@ -88,7 +89,7 @@ class Worker:
                 fingerprint(real),
                 error=f"{job.path}: {MOST_ATTEMPTS} workers died while reading it",
             )
-        return self._reader.read(real)
+        return read(self._reader, real)
 
     def _renew_lease(self) -> None:
         if job_id := self._current:
