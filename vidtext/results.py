@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Box = tuple[float, float, float, float]
@@ -25,6 +25,8 @@ class Word:
     end: float
     confidence: float
     box: Box
+    # Other spellings with their probabilities, likeliest first; none for a sure word.
+    alternatives: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class Unread:
     start: float
     end: float
     box: Box
+    # The best guess, for policy checks. It is never stored or printed.
+    words: tuple[Word, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class Transcript:
             "complete": self.complete,
             "problems": [asdict(problem) for problem in self.problems],
             "lines": [line_to_dict(line) for line in self.lines],
-            "unread": [asdict(region) for region in self.unread],
+            "unread": [unread_to_dict(region) for region in self.unread],
             "stats": asdict(self.stats),
             "model": self.model,
         }
@@ -108,10 +108,15 @@ def numbered(lines: list[Line]) -> list[Line]:
 
 
 def line_to_dict(line: Line) -> dict[str, Any]:
-    return _without_defaults(line, "path", "last_text", "italic", "colour")
+    words = tuple(_without_defaults(word, "alternatives") for word in line.words)
+    return _without_defaults(line, "path", "last_text", "italic", "colour") | {"words": words}
 
 
-def _without_defaults(record: Line | SourceInfo, *optional: str) -> dict[str, Any]:
+def unread_to_dict(region: Unread) -> dict[str, Any]:
+    return {"start": region.start, "end": region.end, "box": region.box}
+
+
+def _without_defaults(record: Line | Word | SourceInfo, *optional: str) -> dict[str, Any]:
     return {
         key: value
         for key, value in asdict(record).items()
@@ -137,6 +142,8 @@ def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
             and value is not None
         ):
             values[name] = float(value)
+        elif name == "alternatives":
+            values[name] = tuple((str(text), float(chance)) for text, chance in value)
         elif name == "text" and not isinstance(value, str):
             raise TypeError(f"text must be a string, not {value!r}")
         elif name == "colour" and value is not None and not re.fullmatch("#[0-9a-f]{6}", value):

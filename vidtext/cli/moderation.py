@@ -19,7 +19,7 @@ from vidtext.media.logins import redacted
 from vidtext.pipeline import batch
 from vidtext.pipeline.workers import Workers
 from vidtext.results import Event, Problem
-from vidtext.transcript import line_to_dict
+from vidtext.transcript import line_to_dict, unread_to_dict
 
 if TYPE_CHECKING:
     from vidtext.moderation.policy import Policy
@@ -201,9 +201,10 @@ def _event_to_dict(event: Event) -> dict[str, Any]:
         return record | {"start": record["time"], "end": end, "reason": event.gap.reason}
     if event.line:
         return record | {"line": line_to_dict(event.line)}
-    subject = event.finding or event.unread
-    assert subject is not None
-    return record | {event.kind: asdict(subject)}
+    if event.unread:
+        return record | {"unread": unread_to_dict(event.unread)}
+    assert event.finding is not None
+    return record | {"finding": asdict(event.finding)}
 
 
 def _iso(moment: float) -> str:

@@ -1,10 +1,12 @@
 """Turns a track's words into the lines and unread regions that are reported."""
 
 import math
+import re
 from statistics import fmean
 
 import numpy as np
 
+from vidtext.assembly.spellings import other_spellings
 from vidtext.geometry import Rect
 from vidtext.results import Line, Unread, Waypoint, Word
 from vidtext.text.words import logical_words
@@ -43,12 +45,7 @@ def build(
     ]
     if not shown:
         return None, unread
-    words = []
-    for text, indices in logical_words([slot.word.symbols for slot in shown], prefer_cyrillic):
-        own = [shown[index] for index in indices]
-        first, last = _times(own, start, end)
-        box = _rect(track, own, (first + last) / 2).fractions(track.size)
-        words.append(Word(text, first, last, round(min(s.word.confidence for s in own), 3), box))
+    words = _words(track, shown, start, end, prefer_cyrillic)
     line = Line(
         id=line_id,
         text=" ".join(word.text for word in words),
@@ -57,7 +54,7 @@ def build(
         confidence=round(fmean(word.confidence for word in words), 3),
         role="other",
         box=_rect(track, shown, (start + end) / 2).fractions(track.size),
-        words=tuple(words),
+        words=words,
         angle=round(-math.degrees(track.angle), 1) + 0.0,
         path=_waypoints(track, shown, start, end),
         last_text=track.counts_to
@@ -68,7 +65,26 @@ def build(
 
 def unread_region(track: Track, slots: list[Slot]) -> Unread:
     start, end = _times(slots, track.start, track.end)
-    return Unread(start, end, _rect(track, slots, (start + end) / 2).fractions(track.size))
+    box = _rect(track, slots, (start + end) / 2).fractions(track.size)
+    return Unread(start, end, box, _words(track, slots, start, end, False))
+
+
+def _words(
+    track: Track, slots: list[Slot], start: float, end: float, prefer_cyrillic: bool
+) -> tuple[Word, ...]:
+    words = []
+    for text, indices in logical_words([slot.word.symbols for slot in slots], prefer_cyrillic):
+        own = [slots[index] for index in indices]
+        first, last = _times(own, start, end)
+        box = _rect(track, own, (first + last) / 2).fractions(track.size)
+        cyrillic = bool(re.search("[\u0400-\u04ff]", text))
+        spelled = [
+            (" ".join(part for part, _ in logical_words(symbols.split(), cyrillic)), round(p, 3))
+            for symbols, p in (other_spellings(own[0].word.characters) if len(own) == 1 else ())
+        ]
+        confidence = round(min(slot.word.confidence for slot in own), 3)
+        words.append(Word(text, first, last, confidence, box, tuple(spelled)))
+    return tuple(words)
 
 
 def _times(slots: list[Slot], start: float, end: float) -> tuple[float, float]:

@@ -138,7 +138,7 @@ class Reporter:
         cyrillic = self._script_lead > 0 if self._prefer_cyrillic is None else self._prefer_cyrillic
         line, unread = lines.build(track, slots, -1, cyrillic)
         if line and line.confidence < self._min_confidence:
-            return None, [Unread(line.start, line.end, line.box)]
+            return None, [Unread(line.start, line.end, line.box, line.words)]
         return line and replace(line, role=role_of(line, self._recent_lines, None)), unread
 
     def _announce(self, track: Track, slots: list[Slot]) -> bool:
