@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidtext import InputError, OptionError, Policy, read_terms
+from vidtext import OptionError, Policy
 
 
 def shown(policy, text):
@@ -185,21 +185,6 @@ def test_matches_lie_within_any_text(text, fuzzy):
         0 <= m.start < m.stop <= len(text)
         for m in Policy(["a", "0", "ß b"], contacts=True, fuzzy=fuzzy).matches(text)
     )
-
-
-@pytest.mark.parametrize(
-    "saved", ["a b\nc\n", "\ufeffa b\r\nc", " a \u00a0b \r\r\tc\r", "\n\na b\n \nc\n\n"]
-)
-def test_term_files_as_people_save_them(tmp_path, saved):
-    (tmp_path / "terms.txt").write_bytes(saved.encode())
-    assert read_terms(tmp_path / "terms.txt") == ["a b", "c"]
-
-
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_another_encoding_is_named(tmp_path, encoding):
-    (tmp_path / "terms.txt").write_text("café", encoding)
-    with pytest.raises(InputError, match=r"terms\.txt: it is not UTF-8"):
-        read_terms(tmp_path / "terms.txt")
 
 
 def test_an_empty_policy_is_refused():

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from vidtext.library.fleet import Fleet
     from vidtext.library.library import Library
     from vidtext.media.stream import Stream
-    from vidtext.moderation.policy import Policy, read_terms
+    from vidtext.moderation.policy import Policy
     from vidtext.moderation.scan import Report
+    from vidtext.moderation.term_files import read_terms
+    from vidtext.moderation.terms import Term
     from vidtext.transcript import Transcript
 
 __version__ = "0.1.0"
@@ -38,7 +40,8 @@ _HOMES = {
     "Fleet": "library.fleet",
     "Library": "library.library",
     "Policy": "moderation.policy",
-    "read_terms": "moderation.policy",
+    "read_terms": "moderation.term_files",
+    "Term": "moderation.terms",
     "Report": "moderation.scan",
     "Stream": "media.stream",
     "Transcript": "transcript",
@@ -65,6 +68,7 @@ __all__ = [
     "Report",
     "Stream",
     "StreamError",
+    "Term",
     "Transcript",
     "Unread",
     "VidtextError",

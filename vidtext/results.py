@@ -10,6 +10,8 @@ Box = tuple[float, float, float, float]
 
 WHOLE_PICTURE: Box = (0.0, 0.0, 1.0, 1.0)
 
+FindingKind = Literal["term", "url", "email", "phone", "handle", "cashtag", "wallet", "classifier"]
+
 Role = Literal["subtitle", "watermark", "scrolling", "other"]
 
 
@@ -84,6 +86,14 @@ class Unread:
 
 
 @dataclass(frozen=True)
+class Doubt(Unread):
+    """Text that was read, but too doubtfully to rule out a policy's term."""
+
+    text: str = ""
+    rule: str | None = None  # The nearest term, if any is near.
+
+
+@dataclass(frozen=True)
 class Problem:
     """A part of the input that went unseen. `end` is None when it runs to the unknown end."""
 
@@ -124,7 +134,7 @@ class Recognition:
 class Finding:
     """A place where a policy's rule matched."""
 
-    kind: Literal["term", "url", "email", "phone", "handle"]
+    kind: FindingKind
     rule: str
     text: str
     start: float
@@ -133,6 +143,9 @@ class Finding:
     confidence: float
     view: str = "main"  # Or the hidden part of the file in which it was found.
     evidence: str | None = None  # The path of a picture of the frame.
+    category: str | None = None  # These two are the term's, from its file.
+    severity: str | None = None
+    score: float | None = None  # A classifier's, for the label in `rule`.
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import vidtext
 from vidtext.cli import arguments
+from vidtext.cli.policy import add_policy_options, asks_for_policy, policy_from
 from vidtext.cli.task import Task
 from vidtext.cli.terminal import Status, print_json, say, say_skipped, stop_on_signals, worst
-from vidtext.errors import InputError, OptionError
+from vidtext.errors import InputError
 from vidtext.files import has_media_name
 from vidtext.media.logins import redacted
 from vidtext.pipeline import batch
@@ -44,7 +45,7 @@ def add_commands(commands: arguments.Commands) -> None:
     scan.add_argument(
         "--evidence", type=Path, metavar="DIR", help="save a picture of each finding here"
     )
-    _add_policy_options(scan)
+    add_policy_options(scan)
     arguments.add_reading_options(scan)
 
     stream = arguments.add_command(
@@ -71,46 +72,8 @@ def add_commands(commands: arguments.Commands) -> None:
         action="store_true",
         help="for rtsps://, accept any certificate, even an impostor's",
     )
-    _add_policy_options(stream)
+    add_policy_options(stream)
     arguments.add_reading_options(stream, of_files=False)
-
-
-def _add_policy_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("policy").add_argument
-    add(
-        "--terms",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="terms and phrases to flag, one to a row",
-    )
-    add(
-        "--allow",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="phrases and contact details never to flag",
-    )
-    add(
-        "--contacts",
-        action="store_true",
-        help="flag URLs, e-mail addresses, phone numbers and handles",
-    )
-    add("--fuzzy", action="store_true", help="allow one wrong letter in terms of six or more")
-
-
-def _policy(given: argparse.Namespace) -> "Policy":
-    terms, allow = (
-        [term for path in paths for term in vidtext.read_terms(path)]
-        for paths in (given.terms, given.allow)
-    )
-    if not terms and not given.contacts:
-        raise OptionError(
-            f"{given.terms[0]}: it holds no terms"
-            if given.terms
-            else "give --terms FILE, --contacts or both"
-        )
-    return vidtext.Policy(terms, allow, given.contacts, given.fuzzy)
 
 
 @dataclass
@@ -132,7 +95,7 @@ class _Scan(Task):
 
 
 def run_scan(given: argparse.Namespace) -> Status:
-    policy, named, statuses = _policy(given), set(map(os.path.abspath, given.inputs)), []
+    policy, named, statuses = policy_from(given), set(map(os.path.abspath, given.inputs)), []
 
     def unseen(name: str, reason: str, status: Status) -> None:
         print_json(vidtext.Report(redacted(name), problems=(Problem(reason, 0.0),)).to_dict())
@@ -185,7 +148,7 @@ def run_stream(given: argparse.Namespace) -> Status:
         stream = vidtext.Stream(
             given.url, given.transport, given.timeout, given.ca_file, verify=not given.insecure
         )
-        policy = _policy(given) if given.terms or given.contacts or given.allow else None
+        policy = policy_from(given) if asks_for_policy(given) else None
         for event in arguments.extractor_for(given).watch(
             stream, arguments.reading_options(given), policy=policy, stop=stop
         ):

@@ -1,32 +1,33 @@
-"""What to look for: terms, phrases and contact details, less an allow list."""
+"""What to look for: terms, patterns and contact details, less an allow list."""
 
-import os
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
 
-from vidtext.errors import InputError, OptionError
-from vidtext.moderation.contacts import ContactKind, find_contacts
-from vidtext.moderation.terms import TermMatcher, letters_of
+from vidtext.errors import OptionError
+from vidtext.moderation.contacts import find_contacts
+from vidtext.moderation.letters import Reading, letters_of
+from vidtext.moderation.matcher import TermMatcher
+from vidtext.moderation.patterns import PatternMatcher
+from vidtext.moderation.terms import WILDCARD, is_pattern, key_of, why_never_read
+from vidtext.results import FindingKind
 from vidtext.text.folding import fold
-
-_LONGEST_TERM = 200
 
 
 @dataclass(frozen=True)
 class Match:
-    kind: Literal["term"] | ContactKind
+    kind: FindingKind
     rule: str
     start: int
     stop: int
+    odds: float = 1.0  # Against the best reading; 1 where that itself matches.
+    sure: bool = True  # If not, the reading is only too doubtful to rule the term out.
 
 
 class Policy:
-    """terms: words and phrases to flag. allow: phrases and contact details never to flag.
+    """terms: words, phrases, "casin*" or "/expressions/" to flag. allow: those never to flag.
 
-    contacts: also flag URLs, e-mail addresses, phone numbers and handles.
+    contacts: also flag addresses, phone numbers, handles, cashtags and wallets.
     fuzzy: allow one wrong, missing or extra letter in terms of six letters or more.
     """
 
@@ -39,40 +40,44 @@ class Policy:
     ) -> None:
         if isinstance(terms, str) or isinstance(allow, str):
             raise OptionError("terms and allow take a list of strings; for a file, use read_terms")
-        self.terms, self.allow = (
-            [t for t in map(str.strip, given) if letters_of(t)] for given in (terms, allow)
-        )
+        self.terms, self.allow = _tidied(terms), _tidied(allow)
         self.contacts = contacts
         if not self.terms and not contacts:
             raise OptionError(
                 "the policy is empty, and would pass everything: give terms or contacts"
             )
-        self._terms, self._allowed = TermMatcher(self.terms, fuzzy), TermMatcher(self.allow)
-        self._allowed_contacts = set(map(_contact_key, self.allow))
+        for term in self.terms:
+            if not is_pattern(term) and (cause := why_never_read(term)):
+                raise OptionError(f"the term {term!r} can never match: {cause}")
+        self._terms = TermMatcher((t for t in self.terms if not is_pattern(t)), fuzzy)
+        self._patterns = PatternMatcher(list(filter(is_pattern, self.terms)))
+        phrases = [phrase for phrase in self.allow if not is_pattern(phrase)]
+        self._allowed = TermMatcher(phrases)
+        self._allowed_patterns = PatternMatcher(list(filter(is_pattern, self.allow)))
+        self._allowed_contacts = set(map(_contact_key, phrases))
         self._allowed_endings = sorted(
             " ".join(words[start:])
-            for words in map(letters_of, self.allow)
+            for words in (key_of(phrase).split() for phrase in phrases)
             for start in range(len(words))
         )
 
     def may_turn_out_allowed(self, text: str) -> bool:
         """Whether an allowed phrase goes on after this text, as "casino royale" after "casino"."""
-        begun = " ".join(letters_of(text))
+        begun = key_of(text)
         at = bisect_right(self._allowed_endings, begun)
         return any(ending.startswith(begun) for ending in self._allowed_endings[at : at + 1])
 
-    def matches(self, text: str) -> list[Match]:
-        allowed = self._allowed.find(text) if self.allow else []
-        found = [
-            Match("term", hit.term, hit.start, hit.stop)
-            for hit in self._terms.find(text)
-            if not any(
-                a.start <= hit.start
-                and hit.stop <= a.stop
-                and _is_plainly(text[a.start : a.stop], a.term)
-                for a in allowed
-            )
-        ]
+    def matches(self, text: str, readings: Iterable[Reading] = ()) -> list[Match]:
+        """Match a text, in which "\\n" parts rows. `readings` say how else it may be read."""
+        found = _likeliest(
+            [
+                Match("term", hit.term, hit.start, hit.stop, hit.odds, hit.sure)
+                for hit in (self._terms.find(letters_of(text, readings)) if self.terms else ())
+            ]
+        )
+        found += [Match("term", *hit) for hit in self._patterns.find(text)]
+        if found and self.allow:
+            found = _outside(found, list(self._allowed_phrases(text)))
         for kind, start, stop in find_contacts(text) if self.contacts else ():
             # Exactly, not by look-alikes: examp1e.com is not example.com.
             key = _contact_key(text[start:stop])
@@ -80,12 +85,34 @@ class Policy:
                 kind == "url" and key.split("/")[0] in self._allowed_contacts
             ):
                 found.append(Match(kind, kind, start, stop))
+        if found:
+            found = _outside(found, [span[1:] for span in self._allowed_patterns.find(text)])
         return sorted(found, key=lambda match: match.start)
 
+    def _allowed_phrases(self, text: str) -> Iterator[tuple[int, int]]:
+        for hit in self._allowed.find(letters_of(text)):
+            # A disguise that happens to fit an allowed phrase does not earn its pardon.
+            shown = key_of(text[hit.start : hit.stop])
+            if all(piece in shown for piece in key_of(hit.term).split(WILDCARD)):
+                yield hit.start, hit.stop
 
-def _is_plainly(shown: str, allowed: str) -> bool:
-    """A disguise that happens to fit an allowed phrase does not earn its pardon."""
-    return letters_of(shown) == letters_of(allowed)
+
+def _tidied(terms: Iterable[str]) -> list[str]:
+    # Stripping makes a plain string of a Term, so one that needs none is kept as it is.
+    return [term if term == term.strip() else term.strip() for term in terms if key_of(term)]
+
+
+def _outside(matches: list[Match], spans: list[tuple[int, int]]) -> list[Match]:
+    return [m for m in matches if not any(a <= m.start and m.stop <= b for a, b in spans)]
+
+
+def _likeliest(matches: list[Match]) -> list[Match]:
+    """Keep all that the best reading spells, and elsewhere one guess for each place."""
+    kept = [match for match in matches if match.odds == 1]
+    for guess in sorted((m for m in matches if m.odds < 1), key=lambda m: (not m.sure, -m.odds)):
+        if not any(other.start <= guess.start < other.stop for other in kept):
+            kept.append(guess)
+    return kept
 
 
 def _contact_key(text: str) -> str:
@@ -97,22 +124,3 @@ def _contact_key(text: str) -> str:
         .rstrip("/")
     )
     return key if any(map(str.isalpha, key)) else "".join(filter(str.isdigit, fold(key)))
-
-
-def read_terms(path: str | os.PathLike[str]) -> list[str]:
-    """Read a UTF-8 file with one term to a row."""
-    try:
-        text = Path(path).read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path}: it is not UTF-8 text; save it with the UTF-8 encoding")
-    for number, row in enumerate(text.splitlines(), 1):
-        if len(row.strip()) > _LONGEST_TERM:
-            raise InputError(
-                f"{path}, row {number}: over {_LONGEST_TERM} characters; put each "
-                "term on a row of its own"
-            )
-    return [" ".join(row.split()) for row in text.splitlines() if row.strip()]

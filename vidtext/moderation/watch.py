@@ -81,7 +81,14 @@ def _matches(policy: Policy, passage: list[Line]) -> Iterator[tuple[Finding, lis
     for match in policy.matches(text):
         hit = words[bisect_right(starts, match.start) - 1 : bisect_left(starts, match.stop)]
         shown = text[match.start : match.stop].replace("\n", " ")
-        finding = Finding(match.kind, match.rule, shown, *_extent([word for _, word in hit]))
+        finding = Finding(
+            match.kind,
+            str(match.rule),
+            shown,
+            *_extent([word for _, word in hit]),
+            category=getattr(match.rule, "category", None),
+            severity=getattr(match.rule, "severity", None),
+        )
         onwards = text[match.start : text.index("\n", match.stop)]
         yield finding, [owner for owner, _ in hit], onwards
 
