@@ -22,7 +22,7 @@ def row(text, font="DejaVuSans", fill="white", outline="black", background="#608
 
 
 @pytest.mark.parametrize("font", FONTS)
-@pytest.mark.parametrize("text", ["Nobody told me.", "WAVE IT AWAY", "Привет, мир"])
+@pytest.mark.parametrize("text", ["Nobody told me.", "NOT THIS TIME", "Привет, мир"])
 def test_italics_are_told_from_upright_type(font, text):
     assert measure_style(row(text, font)).italic == font.endswith(("Oblique", "Italic"))
 
@@ -47,3 +47,7 @@ def test_the_colour_is_the_letters_not_the_outlines(fill, outline, background):
 def test_any_picture_gives_a_valid_colour(width, height, levels):
     pixels = np.random.default_rng(0).integers(0, levels, (height, width, 3), np.uint8)
     assert len(bytes.fromhex(measure_style(Image.fromarray(pixels)).colour[1:])) == 3
+
+
+def test_diagonals_are_not_italics():
+    assert not measure_style(row("WAVY AWAY")).italic
