@@ -51,6 +51,7 @@ class Server:
     def __init__(self) -> None:
         self._executable, self.port = find_program(self.program), _free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="vidtext-server-"))
+        self.certificate = self.folder / "server.crt"
 
     def __enter__(self) -> Self:
         self.start()
@@ -84,6 +85,14 @@ class Server:
     def thaw(self) -> None:
         self._process.send_signal(signal.SIGCONT)
 
+    def _sign_certificate(self, name: str) -> None:
+        request = (
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=camera "
+            f"-keyout server.key -out server.crt -addext subjectAltName={name}"
+        )
+        command = [find_program("openssl"), *request.split()]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
     def _is_ready(self) -> bool:
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
@@ -107,6 +116,20 @@ class Redis(Server):
             PASSWORD,
             *durable,
         ]
+
+
+class TlsRedis(Redis):
+    def __init__(self, certified_as: str) -> None:
+        super().__init__()
+        self._sign_certificate(certified_as)
+
+    @property
+    def url(self) -> str:
+        return super().url.replace("redis://", "rediss://")
+
+    def arguments(self) -> list[str]:
+        tls = "--tls-cert-file server.crt --tls-key-file server.key --tls-auth-clients no"
+        return [*super().arguments(), "--port", "0", "--tls-port", str(self.port), *tls.split()]
 
 
 class Postgres(Server):
@@ -164,24 +187,9 @@ class MediaMtx(Server):
     def __init__(self, certified_as: str | None = None) -> None:
         """Given a name such as "IP:127.0.0.1", it signs itself a certificate for rtsps://."""
         super().__init__()
-        self._tls_port, self.certificate = _free_port(), self.folder / "server.crt"
+        self._tls_port = _free_port()
         if certified_as:
-            request = (
-                "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=camera"
-            )
-            files = ["-keyout", "server.key", "-out", "server.crt"]
-            subprocess.run(
-                [
-                    find_program("openssl"),
-                    *request.split(),
-                    *files,
-                    "-addext",
-                    f"subjectAltName={certified_as}",
-                ],
-                cwd=self.folder,
-                check=True,
-                capture_output=True,
-            )
+            self._sign_certificate(certified_as)
 
     def url(self, path: str = "cam", login: str = "") -> str:
         return f"rtsp://{login}127.0.0.1:{self.port}/{path}"

@@ -7,10 +7,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from benchmarks.servers import wait_for
+from benchmarks.servers import TlsRedis, wait_for
 from benchmarks.workers import callbacks, workers
 from tests.support import CUES, clip, run
-from vidtext import Fleet, Library, Transcript
+from vidtext import Fleet, Library, LibraryError, Transcript
 from vidtext.library.database import jobs
 from vidtext.library.worker import MOST_ATTEMPTS
 
@@ -154,3 +154,38 @@ def test_wrong_passwords_are_not_echoed(site, redis):
     ]:
         result = run("worker", "--broker", broker, "--db", db)
         assert result.returncode == 1 and "hunter2" not in result.stderr and "***" in result.stderr
+
+
+def test_rediss_checks_the_certificate_and_the_name(program, tmp_path):
+    program("redis-server")
+    with TlsRedis("IP:127.0.0.1") as server, Library(tmp_path / "library.db") as library:
+        trusting = f"{server.url}?ssl_ca_certs={server.certificate}"
+        for url in (server.url, trusting.replace("127.0.0.1", "localhost")):
+            with pytest.raises(LibraryError, match="certificate verify failed"):
+                Fleet(url, library)
+        for url in (trusting, f"{server.url}?ssl_cert_reqs=none"):
+            assert Fleet(url, library).queue_length() == 0
+
+
+def test_a_frozen_redis_is_an_error(redis, tmp_path, monkeypatch):
+    monkeypatch.setattr("vidtext.library.fleet._ANSWER_TIME", 0.3)
+    monkeypatch.setattr("vidtext.library.fleet._LONGEST_OUTAGE", 1)
+    with Library(tmp_path / "library.db") as library:
+        fleet = Fleet(redis.url, library)
+        job = fleet.submit(tmp_path / "a.mp4")
+        redis.freeze()
+        for attempt in (
+            lambda: Fleet(redis.url, library),
+            lambda: fleet.submit(tmp_path / "b.mp4"),
+            lambda: fleet.wait([job]),
+        ):
+            with pytest.raises(LibraryError, match="Timeout"):
+                attempt()
+
+
+def test_another_apps_broker_is_not_used(redis, tmp_path, monkeypatch):
+    monkeypatch.setenv("CELERY_BROKER_URL", "memory://")
+    with Library(tmp_path / "library.db") as library:
+        fleet = Fleet(redis.url, library)
+        fleet.submit(tmp_path / "a.mp4")
+        assert fleet.queue_length() == 1

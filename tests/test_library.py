@@ -9,12 +9,14 @@ from contextlib import closing, suppress
 
 import psutil
 import pytest
+import sqlalchemy
 
 from benchmarks.servers import wait_for
 from tests.support import CUES, ROOT, VIDTEXT, line, poisoned, run, timed, transcript
 from vidtext import Extractor, Library, LibraryError, OptionError, Transcript
 from vidtext.library.database import schema
-from vidtext.library.store import Outcome
+from vidtext.library.jobs import Jobs
+from vidtext.library.store import Outcome, fingerprint
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -107,6 +109,52 @@ def test_remove_takes_a_folder_but_not_its_namesake(library, tmp_path):
         store(library, tmp_path / name, line("hello"))
     assert library.remove(tmp_path / "tv") == 2
     assert [hit.path for hit in library.search("hello")] == [str(tmp_path / "tv2/a.mp4")]
+
+
+def test_remove_erases_the_text_from_the_file(tmp_path):
+    db = shutil.copy(ROOT / "tests/stored/library-v1.db", tmp_path)
+
+    def holds(word):
+        return any(word in path.read_bytes().lower() for path in tmp_path.iterdir())
+
+    with Library(db) as library, Library(db):  # The second keeps the write-ahead log alive.
+        for n in range(40):
+            store(library, tmp_path / f"{n}.mp4", line(f"{'zebra' if n % 2 else 'quokka'} {n}"))
+        assert holds(b"tonight") and holds(b"ebra")
+        library.remove(library.search("tonight")[0].path)
+        assert not holds(b"tonight")
+        assert library.remove(*(tmp_path / f"{n}.mp4" for n in range(1, 40, 2))) == 20
+        assert not holds(b"ebra") and len(library.search("quokka")) == 20
+
+
+def test_search_marks_changed_and_missing_files(library, db, tmp_path):
+    for name in ("changed", "missing", "same"):
+        (path := tmp_path / name).write_text("video")
+        with library.store.database.writing() as connection:
+            library.store.put(Outcome(path, fingerprint(path), transcript(line("hi"))), connection)
+    (tmp_path / "changed").write_text("another video")
+    (tmp_path / "missing").unlink()
+    assert [hit.stale for hit in library.search("hi")] == ["changed", "missing", None]
+    rows = run("search", "hi", "--db", db).stdout.splitlines()
+    assert [row.split("\t")[3:] for row in rows] == [["[file changed]"], ["[file missing]"], []]
+
+
+def test_older_versions_of_sqlite(tmp_path, monkeypatch):
+    """RETURNING came with SQLite 3.35; RHEL 9 and Debian 11 have 3.34."""
+    monkeypatch.setattr(sqlite3.dbapi2, "sqlite_version_info", (3, 24, 0))
+    statements = []
+    with Library(tmp_path / "library.db") as library:
+        engine = library.store.database._engine
+        sqlalchemy.event.listen(engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
+        jobs = Jobs(library.store, lease=-1)
+        job = jobs.claim(jobs.add(tmp_path / "a.mp4", None, None), "me")
+        assert jobs.take_lost(queue_is_empty=False) == [job.id]
+        jobs.store(job, Outcome(job.path, "1:1", transcript(line("hello"))))
+        assert library.search("hello") and library.remove(tmp_path)
+    assert statements and not [text for text in statements if "RETURNING" in text]
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 22, 0))
+    with pytest.raises(LibraryError, match=r"needs SQLite 3\.24"):
+        Library(tmp_path / "library.db")
 
 
 def test_an_empty_name_removes_nothing(library, tmp_path, monkeypatch):

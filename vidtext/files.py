@@ -11,10 +11,9 @@ from pathlib import Path
 from vidtext.errors import InputError, OutputError
 
 MEDIA_SUFFIXES = frozenset(
-    ".3gp .3g2 .asf .avi .dv .f4v .flv .h264 .264 .h265 .hevc .ivf .m2ts .m2v .m4v "
-    ".mkv .mov .mp4 .mpeg .mpg .mts "
-    ".mxf .ogv .ts .vob .webm .wmv .y4m .apng .avif .bmp .gif .heic .heif .hif .jfif "
-    ".jpeg .jpg .mpo .png .tif .tiff .webp".split()
+    ".3gp .3g2 .asf .avi .dv .f4v .flv .h264 .264 .h265 .hevc .ivf .m2ts .m2v .m4v .mkv "
+    ".mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m .apng .avif .bmp .gif "
+    ".heic .heif .hif .jfif .jpe .mjpeg .mjpg .jpeg .jpg .mpo .png .tif .tiff .webp".split()
 )
 
 

@@ -166,7 +166,13 @@ def run_search(given: argparse.Namespace) -> Status:
         print_json([asdict(hit) for hit in hits])
     else:
         for hit in hits:
-            print(printable(hit.path), timestamp(hit.start), printable(hit.text), sep="\t")
+            mark = [f"[file {hit.stale}]"] if hit.stale else []
+            print(printable(hit.path), timestamp(hit.start), printable(hit.text), *mark, sep="\t")
+    if stale := {hit.path for hit in hits if hit.stale}:
+        say(
+            f"{counted(len(stale), 'file')} changed or missing since being read: "
+            "run `vidtext index`, or `vidtext remove --missing`"
+        )
     if not hits:
         say(
             "no matches"
@@ -230,7 +236,7 @@ def run_remove(given: argparse.Namespace) -> Status:
                 for entry in library.entries(path)
                 if not os.path.exists(entry.path)
             ]
-        removed = sum(map(library.remove, paths))
+        removed = library.remove(*paths) if paths else 0
     say(f"{counted(removed, 'file')} removed from the library")
     return Status.DONE if removed or given.missing else Status.FAILED
 

@@ -1,6 +1,7 @@
 """The library's tables, and the little in which SQLite and PostgreSQL differ."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from vidtext.errors import LibraryError, OptionError
 from vidtext.media.logins import escaped_login, redacted, scrubbed
 
 SCHEMA_VERSION = 1
+_OLDEST_SQLITE = (3, 24)  # For ON CONFLICT. RETURNING would need 3.35, so no query uses it.
 _CREATION_LOCK = 0x76696474
 _ID = sql.BigInteger().with_variant(sql.Integer, "sqlite")
 
@@ -134,6 +136,24 @@ class Database:
             else sql.cast(sql.extract("epoch", sql.func.now()), sql.Float)
         )
 
+    def erase_deleted(self) -> None:
+        """Clear an SQLite file of deleted text. It rewrites the word index: call it seldom."""
+        if self._dialect != "sqlite":
+            return
+        with self.reading() as connection:
+            run = connection.exec_driver_sql
+            run("INSERT INTO vidtext_index(vidtext_index) VALUES ('optimize')")
+            # Once for each file, since its free space may date from before secure_delete.
+            if not run("PRAGMA user_version").scalar():
+                run("VACUUM")
+                run("PRAGMA user_version = 1")
+            run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def add_table(self, table: sql.Table) -> None:
+        """Create a table that only some commands use, unless it is there."""
+        with self._creating() as connection:
+            table.create(connection, checkfirst=True)
+
     def _prepare(self, create: bool) -> None:
         with self.reading() as connection:
             exists = sql.inspect(connection).has_table(schema.name)
@@ -153,10 +173,15 @@ class Database:
                 f"{SCHEMA_VERSION}; upgrade vidtext"
             )
 
-    def _create_tables(self) -> None:
+    @contextmanager
+    def _creating(self) -> Iterator[sql.Connection]:
         with self.writing() as connection:
             if self._dialect == "postgresql":
                 connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_CREATION_LOCK)))
+            yield connection
+
+    def _create_tables(self) -> None:
+        with self._creating() as connection:
             if not sql.inspect(connection).has_table(schema.name):
                 _tables.create_all(connection)
                 for statement in _WORD_INDEX[self._dialect]:
@@ -176,6 +201,7 @@ def _engine_for(location: str, create: bool) -> sql.Engine:
     scheme, is_url, rest = location.partition("://")
     if is_url and scheme.split("+")[0] in ("postgresql", "postgres"):
         settings = {"connect_timeout": 10, "prepare_threshold": None, "client_encoding": "utf8"}
+        settings |= {"keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
         try:
             return sql.create_engine(
                 escaped_login(f"postgresql+psycopg://{rest}"),
@@ -188,6 +214,11 @@ def _engine_for(location: str, create: bool) -> sql.Engine:
             raise OptionError(f"{redacted(location)}: not a valid database address") from None
     if (is_url and scheme != "sqlite") or (not is_url and redacted(location) != location):
         raise OptionError(f"{redacted(location)}: a database is a file's path or postgresql://...")
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise LibraryError(
+            f"a library needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this "
+            f"Python has {sqlite3.sqlite_version}"
+        )
     path = Path(rest.removeprefix("/") if is_url else location).expanduser()
     if not path.exists():
         if not create:
@@ -198,7 +229,6 @@ def _engine_for(location: str, create: bool) -> sql.Engine:
         sql.URL.create("sqlite", database=str(path)),
         connect_args={"timeout": 60, "isolation_level": None},
     )
-    sql.event.listen(
-        engine, "connect", lambda connection, _: connection.execute("PRAGMA foreign_keys = ON")
-    )
+    pragmas = "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+    sql.event.listen(engine, "connect", lambda connection, _: connection.executescript(pragmas))
     return engine

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlencode
 
 from vidtext.errors import LibraryError, OptionError
 from vidtext.library.jobs import Jobs
@@ -20,6 +21,8 @@ except ImportError:
 QUEUE, TASK = "vidtext", "vidtext.read"
 DEFAULT_LEASE = 20.0
 _POLLED_AT_ONCE = 500
+_ANSWER_TIME = 10.0  # Seconds that Redis may take over one command.
+_LONGEST_OUTAGE = 60.0  # Seconds for which `wait` puts up with a broker that does not answer.
 
 
 class Fleet:
@@ -31,8 +34,12 @@ class Fleet:
                 f"{redacted(broker)}: a broker's address must begin with redis:// or rediss://"
             )
         self._broker, self.lease, self.jobs = broker, lease, Jobs(library.store, lease)
-        self.app = Celery("vidtext", broker=escaped_login(broker), set_as_current=False)
+        url = _verified(escaped_login(broker))
+        self.app = Celery("vidtext", broker=url, set_as_current=False)
         self.app.conf.update(
+            # Named twice over, or the CELERY_BROKER_URL of the caller's own app would win.
+            broker_read_url=url,
+            broker_write_url=url,
             accept_content=["json"],
             task_serializer="json",
             task_default_queue=QUEUE,
@@ -44,7 +51,11 @@ class Fleet:
             worker_cancel_long_running_tasks_on_connection_loss=False,
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
-            broker_transport_options={"socket_connect_timeout": 10, "socket_keepalive": True},
+            broker_transport_options={
+                "socket_connect_timeout": _ANSWER_TIME,
+                "socket_timeout": _ANSWER_TIME,
+                "socket_keepalive": True,
+            },
         )
         with self._clear_errors(), self.app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=1, interval_start=0.5)
@@ -59,7 +70,7 @@ class Fleet:
 
     def wait(self, job_ids: Iterable[str], progress: Callable[[int], None] | None = None) -> None:
         """Return once these jobs are finished. `progress` gets the number left."""
-        left = list(dict.fromkeys(job_ids))
+        left, answered = list(dict.fromkeys(job_ids)), time.monotonic()
         # Jobs end roughly in order, so asking after the oldest is enough, however long the queue.
         while oldest := left[:_POLLED_AT_ONCE]:
             unfinished = self.jobs.unfinished(oldest)
@@ -68,6 +79,7 @@ class Fleet:
                 if progress:
                     progress(len(left))
                 time.sleep(0.25)
+                answered = self._check_broker(answered)
 
     def send(self, task: str, argument: object, queue: str) -> None:
         with (
@@ -76,12 +88,26 @@ class Fleet:
         ):
             self.app.send_task(task, [argument], queue=queue, connection=connection, retry=False)
 
-    def requeue_lost(self) -> None:
+    def queue_length(self) -> int:
         with self._clear_errors(), self.app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-            waiting = connection.default_channel.client.llen(QUEUE)
-        for job_id in self.jobs.take_lost(queue_is_empty=not waiting):
+            return int(connection.default_channel.client.llen(QUEUE))
+
+    def requeue_lost(self) -> None:
+        for job_id in self.jobs.take_lost(queue_is_empty=not self.queue_length()):
             self.send(TASK, job_id, QUEUE)
+
+    def _check_broker(self, answered: float) -> float:
+        """Return when the broker last answered. A restart is sat out; a long silence raises."""
+        if time.monotonic() - answered < _ANSWER_TIME / 2:
+            return answered
+        try:
+            self.queue_length()
+        except LibraryError as error:
+            if time.monotonic() - answered > _LONGEST_OUTAGE:
+                raise LibraryError(f"{error}; the jobs stay queued") from None
+            return answered
+        return time.monotonic()
 
     @contextmanager
     def _clear_errors(self) -> Iterator[None]:
@@ -91,3 +117,17 @@ class Fleet:
             raise LibraryError(
                 f"{redacted(self._broker)}: {scrubbed(str(error), self._broker)}"
             ) from None
+
+
+def _verified(url: str) -> str:
+    """Have a rediss:// server's certificate and name checked, which Celery would not do."""
+    if not url.startswith("rediss://"):
+        return url
+    address, _, query = url.partition("?")
+    settings = {"ssl_cert_reqs": "required"} | dict(parse_qsl(query))
+    level = settings["ssl_cert_reqs"].lower().removeprefix("cert_")
+    if level not in ("required", "optional", "none"):
+        raise OptionError(f"{redacted(url)}: ssl_cert_reqs must be required or none")
+    if level != "none":
+        settings.setdefault("ssl_check_hostname", "true")
+    return f"{address}?{urlencode(settings | {'ssl_cert_reqs': level})}"

@@ -59,9 +59,9 @@ class Jobs:
             .values(owner=owner, due=self._deadline(), attempts=jobs.c.attempts + 1)
         )
         with self._database.writing() as connection:
-            row = connection.execute(update.returning(jobs)).first()
-        if row is None:
-            return None
+            if not connection.execute(update).rowcount:
+                return None
+            row = connection.execute(jobs.select().where(jobs.c.id == job_id)).one()
         return Job(
             row.id,
             Path(os.fsdecode(row.path)),
@@ -108,9 +108,15 @@ class Jobs:
         lost = (jobs.c.due < self._database.now()) & (
             sql.true() if queue_is_empty else jobs.c.owner.is_not(None)
         )
-        update = jobs.update().where(lost).values(owner=None, due=self._deadline())
+        query = sql.select(jobs.c.id).where(lost).with_for_update(skip_locked=True)
         with self._database.writing() as connection:
-            return list(connection.scalars(update.returning(jobs.c.id)))
+            if job_ids := list(connection.scalars(query)):
+                release = jobs.update().where(jobs.c.id == sql.bindparam("job"))
+                connection.execute(
+                    release.values(owner=None, due=self._deadline()),
+                    [{"job": job_id} for job_id in job_ids],
+                )
+        return job_ids
 
     def unfinished(self, among: list[str] | None = None) -> set[str]:
         query = sql.select(jobs.c.id).where(sql.true() if among is None else jobs.c.id.in_(among))

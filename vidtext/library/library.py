@@ -116,8 +116,12 @@ class Library:
     def transcript(self, path: PathName) -> Transcript:
         return self.store.transcript(canonical(path))
 
-    def remove(self, path: PathName) -> int:
-        """Forget a file, or all below a folder, and return how many. The files stay."""
-        if not os.fspath(path):  # It would stand for the current folder.
+    def remove(self, path: PathName, *more: PathName) -> int:
+        """Forget files, or all below folders, and return how many. The files stay.
+
+        Each call rewrites the word index to erase their text, so pass many paths at once.
+        """
+        paths = path, *more
+        if not all(map(os.fspath, paths)):  # It would stand for the current folder.
             raise OptionError("an empty name is no file or folder")
-        return self.store.remove(canonical(path))
+        return self.store.remove([*map(canonical, paths)])

@@ -5,6 +5,7 @@ import os
 import sys
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +19,9 @@ from vidtext.library import terms
 from vidtext.library.database import Database, captions, files
 from vidtext.results import Box, Line, enclosing
 from vidtext.transcript import Transcript
+
+Staleness = Literal["changed", "missing"] | None
+UPLOADED = "uploaded"  # The fingerprint of an upload, whose file is deleted once it is read.
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Hit:
     end: float
     text: str  # The row that matched, or the rows of one caption, joined by spaces.
     box: Box
+    stale: Staleness = None  # Set if the file is no longer the one that was read.
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,11 @@ def fingerprint(path: Path) -> str:
     except (OSError, ValueError):
         return ""
     return f"{facts.st_size}:{facts.st_mtime_ns}"
+
+
+def staleness(path: bytes, stored_fingerprint: str) -> Staleness:
+    now = fingerprint(Path(os.fsdecode(path)))
+    return None if stored_fingerprint in (now, UPLOADED) else "changed" if now else "missing"
 
 
 def canonical(path: str | os.PathLike[str]) -> Path:
@@ -83,15 +93,18 @@ class Store:
             "transcript": transcript and to_json(transcript.to_dict()),
         }
         # A file that is only out of reach, as on an unplugged disk, keeps its transcript.
-        replaceable = (
-            sql.true() if transcript or outcome.fingerprint else files.c.transcript.is_(None)
+        out_of_reach = not transcript and not outcome.fingerprint
+        replaceable = files.c.transcript.is_(None) if out_of_reach else sql.true()
+        path = os.fsencode(outcome.path)
+        insert = self.database.insert(files).values(path=path, **values)
+        connection.execute(
+            insert.on_conflict_do_update(index_elements=["path"], set_=values, where=replaceable)
         )
-        insert = self.database.insert(files).values(path=os.fsencode(outcome.path), **values)
-        upsert = insert.on_conflict_do_update(
-            index_elements=["path"], set_=values, where=replaceable
-        )
-        if (file_id := connection.scalar(upsert.returning(files.c.id))) is None:
+        if out_of_reach:
             return
+        file_id = connection.execute(
+            sql.select(files.c.id).where(files.c.path == path)
+        ).scalar_one()
         connection.execute(captions.delete().where(captions.c.file_id == file_id))
         if transcript and transcript.lines:
             connection.execute(
@@ -129,9 +142,15 @@ class Store:
             raise InputError(row.error if row else f"{path}: it is not in the library")
         return Transcript.from_dict(json.loads(row.transcript), str(path))
 
-    def remove(self, below: Path) -> int:
+    def remove(self, paths: list[Path]) -> int:
         with self.database.writing() as connection:
-            return connection.execute(files.delete().where(_at_or_below(below))).rowcount
+            removed = sum(
+                connection.execute(files.delete().where(_at_or_below(path))).rowcount
+                for path in paths
+            )
+        if removed:
+            self.database.erase_deleted()
+        return removed
 
     def gaps(self) -> int:
         """Count the files in which a search may miss something."""
@@ -146,7 +165,7 @@ class Store:
             return []
         phrase = _spaced(words)
         select = (
-            sql.select(files.c.path, captions.c.rows)
+            sql.select(files.c.path, files.c.fingerprint, captions.c.rows)
             .join_from(captions, files)
             .where(
                 self.database.has_terms(terms.query_terms(words)), captions.c.words.contains(phrase)
@@ -158,10 +177,11 @@ class Store:
                 select.order_by(files.c.path, captions.c.start, captions.c.id)
             )
             found = list(islice(rows, limit and min(limit, sys.maxsize)))
+        stale = cache(staleness)
         return [
             hit
-            for path, stored in found
-            for hit in _hits(os.fsdecode(path), json.loads(stored), phrase)
+            for path, mark, stored in found
+            for hit in _hits(os.fsdecode(path), json.loads(stored), phrase, stale(path, mark))
         ][:limit]
 
 
@@ -196,7 +216,7 @@ def _caption(rows: list[Line], file_id: int) -> dict[str, Any]:
     }
 
 
-def _hits(path: str, rows: list[Any], phrase: str) -> list[Hit]:
+def _hits(path: str, rows: list[Any], phrase: str, stale: Staleness) -> list[Hit]:
     """Narrow a caption to the rows that each occurrence of the phrase touches."""
     by_row = [terms.words_of(row[0]) for row in rows]
     words, wanted = [word for row in by_row for word in row], phrase.split()
@@ -209,5 +229,5 @@ def _hits(path: str, rows: list[Any], phrase: str) -> list[Hit]:
     hits = []
     for first, last in sorted(spans):
         texts, starts, stops, boxes = zip(*rows[first : last + 1], strict=True)
-        hits.append(Hit(path, min(starts), max(stops), " ".join(texts), enclosing(boxes)))
+        hits.append(Hit(path, min(starts), max(stops), " ".join(texts), enclosing(boxes), stale))
     return hits
