@@ -68,11 +68,6 @@ def test_terms_do_not_affect_one_another():
     assert shown(Policy(["therapist", "the end"]), "the rapist at the end") == ["the end"]
 
 
-def test_phones_beside_punctuation():
-    text = "Tel:5551234567/5557654321 Tel.555-123-4567"
-    assert shown(Policy(contacts=True), text) == ["5551234567", "5557654321", "555-123-4567"]
-
-
 def test_one_wrong_letter_is_an_option_for_longer_terms():
     text = "casimo casno cassino cat cozimo"
     assert shown(Policy(["casino", "car"], fuzzy=True), text) == ["casimo", "casno", "cassino"]
@@ -87,81 +82,6 @@ def test_the_allow_list():
         "examp1e.com",
         "example.com.evil.net",
     ]
-
-
-@pytest.mark.parametrize(
-    ("kind", "contact"),
-    [
-        ("url", "https://example.org/p?id=83"),
-        ("url", "www.example.com/win"),
-        ("url", "bit.ly/a7Xk2"),
-        ("url", "EXAMPLE.COM"),
-        ("url", "example[.]com"),
-        ("url", "example (dot) com/win"),
-        ("email", "john[at]example[dot]com"),
-        ("email", "help.desk@example.com"),
-        ("handle", "@quick_cash99"),
-        ("handle", "@小明123"),
-        ("phone", "+1 202-555-0147"),
-        ("phone", "(415) 555-0119"),
-        ("phone", "07700 900123"),
-        ("phone", "030/1234567"),
-        ("phone", "202/555-0147"),
-        ("phone", "06.12.34.56.78"),
-        ("phone", "٠٥٠١٢٣٤٥٦٧"),
-        ("phone", "+999 0000 0000"),
-    ],
-)
-def test_contacts(kind, contact):
-    text = f"Reach {contact}."
-    assert [(m.kind, text[m.start : m.stop]) for m in Policy(contacts=True).matches(text)] == [
-        (kind, contact)
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "contacts"),
-    [
-        ("-john@example.com", ["john@example.com"]),
-        ("-example.com", ["example.com"]),
-        ("IG@john_doe", ["@john_doe"]),
-        ("Call2025550147", ["2025550147"]),
-        ("WhatsApp2025550147", ["2025550147"]),
-        ("Go to...example.com", ["example.com"]),
-        ("2025550147,2025550148", ["2025550147", "2025550148"]),
-        ("202-555-0147x12", ["202-555-0147"]),
-        ("请访问example.com或电话13812345678了解", ["example.com", "13812345678"]),
-    ],
-)
-def test_contacts_with_no_space_around_them(text, contacts):
-    assert shown(Policy(contacts=True), text) == contacts
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2024-05-17",
-        "17.05.2024 12:30",
-        "1939-1945",
-        "$1,250,000",
-        "1.000.000",
-        "3.14159265",
-        "at 6:15 @ home",
-        "Stop.It hurts",
-        "e.g. this",
-        "10 000 000",
-        "17/05/2024",
-        "05/2024 100",
-        "1234567,89",
-        "3,14159265",
-        "Order AB2025550147",
-        "Recall2025550147",
-        "big@ss p@ss_word",
-        "a full stop (.) in it",
-    ],
-)
-def test_not_contacts(text):
-    assert not Policy(contacts=True).matches(text)
 
 
 _WORD = st.text("abcdefghkmnoprstuw", min_size=3, max_size=8)

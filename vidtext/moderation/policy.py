@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from vidtext.errors import OptionError
-from vidtext.moderation.contacts import find_contacts
+from vidtext.moderation.contacts.find import AllowedContacts, find_contacts
 from vidtext.moderation.letters import Reading, letters_of
 from vidtext.moderation.matcher import TermMatcher
 from vidtext.moderation.patterns import PatternMatcher
 from vidtext.moderation.terms import WILDCARD, is_pattern, key_of, why_never_read
 from vidtext.results import FindingKind
-from vidtext.text.folding import fold
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Policy:
         phrases = [phrase for phrase in self.allow if not is_pattern(phrase)]
         self._allowed = TermMatcher(phrases)
         self._allowed_patterns = PatternMatcher(list(filter(is_pattern, self.allow)))
-        self._allowed_contacts = set(map(_contact_key, phrases))
+        self._allowed_contacts = AllowedContacts(phrases if contacts else ())
         self._allowed_endings = sorted(
             " ".join(words[start:])
             for words in (key_of(phrase).split() for phrase in phrases)
@@ -78,13 +77,11 @@ class Policy:
         found += [Match("term", *hit) for hit in self._patterns.find(text)]
         if found and self.allow:
             found = _outside(found, list(self._allowed_phrases(text)))
-        for kind, start, stop in find_contacts(text) if self.contacts else ():
-            # Exactly, not by look-alikes: examp1e.com is not example.com.
-            key = _contact_key(text[start:stop])
-            if key not in self._allowed_contacts and not (
-                kind == "url" and key.split("/")[0] in self._allowed_contacts
-            ):
-                found.append(Match(kind, kind, start, stop))
+        found += [
+            Match(contact.kind, contact.kind, contact.start, contact.stop)
+            for contact in (find_contacts(text) if self.contacts else ())
+            if contact not in self._allowed_contacts
+        ]
         if found:
             found = _outside(found, [span[1:] for span in self._allowed_patterns.find(text)])
         return sorted(found, key=lambda match: match.start)
@@ -113,14 +110,3 @@ def _likeliest(matches: list[Match]) -> list[Match]:
         if not any(other.start <= guess.start < other.stop for other in kept):
             kept.append(guess)
     return kept
-
-
-def _contact_key(text: str) -> str:
-    key = (
-        text.casefold()
-        .removeprefix("https://")
-        .removeprefix("http://")
-        .removeprefix("www.")
-        .rstrip("/")
-    )
-    return key if any(map(str.isalpha, key)) else "".join(filter(str.isdigit, fold(key)))

@@ -1,0 +1,75 @@
+"""Finds contact details of every kind in a text, and compares them with an allow list."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from vidtext.moderation.contacts import accounts, addresses, phones
+from vidtext.moderation.contacts.disguises import undisguised
+from vidtext.results import FindingKind
+from vidtext.text.folding import is_unspaced
+
+# In this order, so that the parts of an address are not reported again.
+_FINDERS: list[tuple[FindingKind, Callable[[str], Iterator[tuple[int, int]]]]] = [
+    ("email", addresses.find_emails),
+    ("url", addresses.find_urls),
+    ("wallet", accounts.find_wallets),
+    ("phone", phones.find_phones),
+    ("handle", accounts.find_handles),
+    ("cashtag", accounts.find_cashtags),
+    ("handle", accounts.find_messenger_names),
+]
+
+
+@dataclass(frozen=True)
+class Contact:
+    kind: FindingKind
+    plain: str  # Without its disguise.
+    start: int
+    stop: int
+
+
+def find_contacts(shown: str) -> Iterator[Contact]:
+    rewritten = undisguised(shown)
+    text = rewritten.text
+    # Chinese, Japanese and Thai may be part of a name, or run right up to one with no space.
+    for as_spaces in (False, True) if not text.isascii() else (False,):
+        if as_spaces:
+            text = "".join(" " if is_unspaced(c) or "가" <= c <= "힣" else c for c in text)
+        for kind, find in _FINDERS:
+            spans = list(find(text))
+            for start, stop in spans:
+                yield Contact(kind, text[start:stop], *rewritten.span_as_shown(start, stop))
+            text = _blanked(text, spans)
+
+
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    parts, done = [], 0
+    for start, stop in spans:
+        parts += [text[done:start], "\0" * (stop - start)]
+        done = stop
+    return "".join(parts) + text[done:]
+
+
+class AllowedContacts:
+    """Details are compared exactly, not by look-alikes: examp1e.com is not example.com."""
+
+    def __init__(self, allowed: Iterable[str]) -> None:
+        self._keys = {_key(undisguised(entry).text) for entry in allowed}
+        self._numbers: dict[str, list[str]] = {}  # By their last digits.
+        for key in self._keys:
+            if key.lstrip("+").isdigit():
+                self._numbers.setdefault(key[-6:], []).append(key)
+
+    def __contains__(self, contact: Contact) -> bool:
+        key = _key(contact.plain)
+        if key in self._keys or (contact.kind == "url" and key.split("/")[0] in self._keys):
+            return True
+        numbers = self._numbers.get(key[-6:], ()) if contact.kind == "phone" else ()
+        return any(key.lstrip("+") == n.lstrip("+") or phones.same_number(key, n) for n in numbers)
+
+
+def _key(text: str) -> str:
+    key = text.casefold().removeprefix("https://").removeprefix("http://").removeprefix("www.")
+    if any(map(str.isalpha, key)):
+        return key.rstrip("/").removeprefix("@")
+    return "".join(char for char in key if char.isdigit() or char == "+")
