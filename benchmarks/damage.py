@@ -1,13 +1,17 @@
-"""python -m benchmarks.damage: damages generated clips, and looks for losses that go unreported."""
+"""python -m benchmarks.damage: damages generated files, and looks for unreported losses."""
 
 import argparse
 import faulthandler
+import io
 import json
 import random
 import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
+
+import pillow_heif
+from PIL import Image
 
 import vidtext
 from models.synth.video import Caption, frames, write_video
@@ -20,7 +24,16 @@ _KINDS: list[tuple[str, str, dict[str, Any]]] = [
     ("a.ts", "libx264", {}),
     ("a.flv", "libx264", {}),
     ("a.avi", "mpeg4", {}),
+    ("a.wmv", "wmv2", {}),
+    # As recorders write them: no duration or index is declared.
+    ("live.mkv", "libx264", {"live": "1"}),
+    ("live.webm", "libvpx-vp9", {"live": "1"}),
+    ("live.mp4", "libx264", {"movflags": "frag_keyframe+empty_moov"}),
+    ("live.flv", "libx264", {"flvflags": "no_duration_filesize"}),
 ]
+_STILLS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF"]
+_ANIMATIONS = ["GIF", "PNG", "WEBP", "AVIF", "TIFF"]
+_TEXT = "Damage test"
 _FRAMES, _HANG_SECONDS = 60, 60
 
 
@@ -39,17 +52,30 @@ def _damaged(data: bytes, rng: random.Random) -> tuple[str, bytes]:
     return rng.choice(list(ways.items()))
 
 
-def check_damaged_copies(count: int, folder: Path, seed: int = 0) -> dict[str, Any]:
-    pictures = list(frames([Caption("Damage test", 0.4, 2, size=0.1)], _FRAMES / 25, (320, 180)))
+def _originals(folder: Path) -> dict[str, tuple[bytes, int]]:
+    """Each file's bytes and its number of frames."""
+    pairs = list(frames([Caption(_TEXT, 0.4, 2, size=0.1)], _FRAMES / 25, (320, 180)))
     originals = {
-        name: write_video(folder / name, pictures, codec=codec, **muxer).read_bytes()
+        name: (write_video(folder / name, pairs, codec=codec, **muxer).read_bytes(), _FRAMES)
         for name, codec, muxer in _KINDS
     }
+    pillow_heif.register_heif_opener()
+    first, *others = (Image.fromarray(pixels) for _, pixels in pairs[10:50:10])
+    for kind, more in [*((k, []) for k in _STILLS), *((k, others) for k in _ANIMATIONS)]:
+        file = io.BytesIO()
+        first.save(file, kind, **({"save_all": True, "append_images": more} if more else {}))
+        originals[f"{kind} of {1 + len(more)}"] = file.getvalue(), 1 + len(more)
+    return originals
+
+
+def check_damaged_copies(count: int, folder: Path, seed: int = 0) -> dict[str, Any]:
+    originals = _originals(folder)
     extractor, outcomes, faults = vidtext.Extractor(threads=1), Counter[str](), []
     for index in range(count):
         rng = random.Random(f"{seed} {index}")
         name = rng.choice(list(originals))
-        way, data = _damaged(originals[name], rng)
+        whole, expected = originals[name]
+        way, data = _damaged(whole, rng)
         try:
             result = extractor.extract(
                 data, vidtext.Options(limits=vidtext.Limits(deadline=_HANG_SECONDS))
@@ -58,12 +84,15 @@ def check_damaged_copies(count: int, folder: Path, seed: int = 0) -> dict[str, A
             outcomes["refused"] += 1
             continue
         outcomes["complete" if result.complete else "incomplete"] += 1
-        if result.complete and result.stats.frames < _FRAMES:
-            faults.append(
-                f"copy {index}, {name} {way}: complete with {result.stats.frames} "
-                f"of {_FRAMES} frames"
-            )
-        faults += [f"copy {index}: {p.reason}" for p in result.problems if "deadline" in p.reason]
+        copy = f"copy {index}, {name} {way}"
+        if result.complete and result.stats.frames < expected:
+            faults.append(f"{copy}: complete with {result.stats.frames} of {expected} frames")
+        elif result.complete and _TEXT not in result.text:
+            # Without a checksum, changed bytes can make another valid picture. Missing ones cannot.
+            if way == "truncated":
+                faults.append(f"{copy}: complete without its text")
+            outcomes["complete, but garbled"] += 1
+        faults += [f"{copy}: {p.reason}" for p in result.problems if "deadline" in p.reason]
     return {**outcomes, "faults": faults}
 
 

@@ -164,7 +164,7 @@ def test_scan_passes_over_no_file_in_silence(plain_clip, tmp_path):
     (tmp_path / "notes.txt").write_text("not an upload")
     result = run("scan", ".", "--contacts", cwd=tmp_path)
     verdicts = {row["name"]: row["verdict"] for row in map(json.loads, result.stdout.splitlines())}
-    assert verdicts == {"photo.png": "clean", "photo.tiff": "incomplete", "upload123": "incomplete"}
+    assert verdicts == {"photo.png": "clean", "photo.tiff": "clean", "upload123": "incomplete"}
     assert result.returncode == 1 and "1 file skipped" in result.stderr
 
 

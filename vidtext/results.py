@@ -1,4 +1,4 @@
-"""What vidtext reports. Times are seconds from the first frame shown; `end` is exclusive."""
+"""What vidtext reports. Times are the seconds that a player shows; `end` is exclusive."""
 
 from bisect import bisect_left
 from collections.abc import Iterable

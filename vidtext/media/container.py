@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 import av
-from av.container import InputContainer
+from av.container import Container, InputContainer
 from av.stream import Disposition
 
 from vidtext.errors import InputError
@@ -26,6 +26,8 @@ _FORMATS = (
     "mov,matroska,mpegts,mpeg,avi,flv,asf,ogg,mxf,dv,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo,"
     "mjpeg,jpeg_pipe"
 )
+STREAMED_AVI_FRAMES = 2**30  # What an AVI declares that was written to a pipe.
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the transparency.
 ODD_TAGS = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
@@ -121,17 +123,26 @@ def holds_pictures(path: Path) -> bool:
         return False
 
 
+def format_of(container: Container) -> str:
+    return container.format.name.split(",")[0]
+
+
 def pixel_limit(max_pixels: int) -> dict[str, str]:
     return {"max_pixels": str(min(max_pixels, 2**31 - 1))}
 
 
 def video_streams(container: InputContainer, name: str) -> list[av.VideoStream]:
     """Return the streams that are not cover art, the one that a player shows first."""
-    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    covers = {stream.index for stream in cover_art(container)}
+    streams = [stream for stream in container.streams.video if stream.index not in covers]
     if not streams:
         raise InputError(f"{name}: the file has no video stream")
     best = container.streams.best("video")
     return sorted(streams, key=lambda stream: stream is not best)
+
+
+def cover_art(container: InputContainer) -> list[av.VideoStream]:
+    return [s for s in container.streams.video if s.disposition & Disposition.attached_pic]
 
 
 def decoder_for(stream: av.VideoStream, name: str, max_pixels: int) -> av.VideoCodecContext:
@@ -139,10 +150,9 @@ def decoder_for(stream: av.VideoStream, name: str, max_pixels: int) -> av.VideoC
     if decoder is None:
         raise InputError(f"{name}: there is no decoder for its video")
     check_size(decoder.width, decoder.height, name, max_pixels)
-    if decoder.name == "vp9" and "1" in (
-        stream.metadata.get(key) for key in ("alpha_mode", "ALPHA_MODE")
-    ):
-        decoder = av.CodecContext.create("libvpx-vp9", "r")  # FFmpeg's own decoder drops the alpha.
+    transparent = "1" in (stream.metadata.get(key) for key in ("alpha_mode", "ALPHA_MODE"))
+    if transparent and decoder.name in _ALPHA_DECODERS:
+        decoder = av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r")  # type: ignore[assignment]
     # Deblocking B-frames costs a sixth of the time, and does nothing for text that stands still.
     decoder.options = pixel_limit(max_pixels) | {"skip_loop_filter": "bidir"}
     decoder.thread_count = 1
@@ -154,7 +164,6 @@ def decoded(
 ) -> Sequence[av.VideoFrame | None]:
     """Return the packet's pictures, and None for damage."""
     try:
-        pictures = decoder.decode(packet)
+        return decoder.decode(packet)
     except av.FFmpegError:
         return [None]
-    return [None, *pictures] if packet is not None and packet.is_corrupt else pictures

@@ -1,7 +1,7 @@
 """Frames from a video or image: a path, bytes or an open file."""
 
+import io
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
@@ -10,17 +10,13 @@ from av.container import InputContainer
 
 from vidtext.errors import InputError, LimitError
 from vidtext.media import container as containers
-from vidtext.media.clock import Clock
-from vidtext.media.frame import Frame, Presentation, Scalers, check_size
+from vidtext.media.clock import declared_duration
+from vidtext.media.frame import Frame
 from vidtext.media.images import ImageReader, image_format
-from vidtext.media.losses import LossLedger
 from vidtext.media.source import Items
+from vidtext.media.video import VideoReader, as_frames
 from vidtext.options import Options
 from vidtext.results import Problem
-
-_SEEKS_RELIABLY = ("mov", "matroska")
-_WORTH_SEEKING = 4.0  # Seconds.
-_DEMUXER_RETRIES = 50
 
 
 @dataclass(frozen=True)
@@ -30,8 +26,11 @@ class View:
     stream: int = 0  # 0 is the video stream that a player shows.
     unedited: bool = False  # Include the frames that an edit list hides.
     picture: int | None = None  # One of an image file's pictures that viewers do not show.
+    cover: int | None = None  # One of a video file's attached pictures.
 
     def __str__(self) -> str:
+        if self.cover is not None:
+            return f"cover art {self.cover + 1}"
         if self.picture is not None:
             return f"picture {self.picture + 1}"
         stream = f"video stream {self.stream + 1}" if self.stream else "main"
@@ -51,23 +50,42 @@ class FileSource:
         self.expected_duration: float | None = None
 
     def read(self) -> Items:
-        limit = self._options.limits.pixels
+        view, limit = self._view, self._options.limits.pixels
         with containers.seekable(self._media) as file:
             if kind := image_format(file):
-                pictures = ImageReader(file, kind, self.name, limit).read(self._view.picture)
-                yield from self._checked(self._within_range(pictures), is_image=True)
+                yield from self._read_image(file, kind)
                 return
-            unedited = {"ignore_editlist": "1"} if self._view.unedited else {}
+            unedited = {"ignore_editlist": "1"} if view.unedited else {}
             with containers.open_container(file, self.name, limit, **unedited) as container:
+                if view.cover is not None:
+                    yield from self._read_cover(container, view.cover)
+                    return
                 self._check_duration(container)
-                yield from self._checked(self._within_range(self._whole(file, container)))
+                reader = VideoReader(file, container, view.stream, self.name, limit)
+                pictures = reader.read(self._options.start)
+                frames = as_frames(pictures, reader.stream, self.name, limit)
+                yield from self._checked(self._within_range(frames))
+
+    def _read_image(self, file: IO[bytes], kind: str) -> Items:
+        reader = ImageReader(file, kind, self.name, self._options.limits.pixels)
+        frames = reader.read(self._view.picture)
+        # Cover art has no time, so it lies within any range.
+        frames = self._within_range(frames) if self._view.cover is None else frames
+        return self._checked(frames, is_image=True)
+
+    def _read_cover(self, container: InputContainer, index: int) -> Items:
+        image = io.BytesIO(bytes(next(container.demux(containers.cover_art(container)[index]))))
+        if not (kind := image_format(image)):
+            raise InputError(f"{self.name}: not an image that vidtext reads")
+        return self._read_image(image, kind)
 
     def _check_duration(self, container: InputContainer) -> None:
-        if container.duration:
-            limit = self._options.limits.duration
-            self.expected_duration = min(container.duration / av.time_base, self._options.end)
-            if self.expected_duration - self._options.start > limit:
-                raise LimitError(f"{self.name}: it is longer than the limit of {limit:g} seconds")
+        options, declared = self._options, declared_duration(container)
+        limit = options.limits.duration
+        if declared and min(declared, options.end) - options.start > limit:
+            raise LimitError(f"{self.name}: it is longer than the limit of {limit:g} seconds")
+        if expected := declared or (container.duration or 0) / av.time_base:
+            self.expected_duration = min(expected, options.end)
 
     def _checked(self, items: Iterator[Frame | Problem], is_image: bool = False) -> Items:
         """Refuse an input without frames, and give a lone image no duration."""
@@ -125,67 +143,6 @@ class FileSource:
             showing.time = options.start
             yield showing
 
-    def _whole(self, file: IO[bytes], container: InputContainer) -> Iterator[Frame | Problem]:
-        limit, scalers = self._options.limits.pixels, Scalers()
-        stream = containers.video_streams(container, self.name)[self._view.stream]
-        decoder = containers.decoder_for(stream, self.name, limit)
-        clock = Clock(stream, by_decode_order=container.format.name == "avi")
-        ledger = LossLedger(container, stream, clock.step)
-        if self._options.start > _WORTH_SEEKING and container.format.name.startswith(
-            _SEEKS_RELIABLY
-        ):
-            self._skip_ahead(container, stream, decoder, clock, ledger)
-        shown, end = None, 0.0
-        for picture in _pictures(container, stream, decoder, ledger):
-            if picture is None:
-                yield ledger.damaged(end, end + clock.step)
-                continue
-            time, end = clock.times(picture)
-            if problem := ledger.count_frame(picture, time, end):
-                yield problem
-            shown = shown or Presentation.of(picture, float(stream.sample_aspect_ratio or 1))
-            check_size(picture.width * shown.pixel_aspect, picture.height, self.name, limit)
-            yield Frame(picture, time, end, scalers, shown)
-        if problem := ledger.closing_problem(file):
-            yield problem
-
-    def _skip_ahead(
-        self,
-        container: InputContainer,
-        stream: av.VideoStream,
-        decoder: av.VideoCodecContext,
-        clock: Clock,
-        ledger: LossLedger,
-    ) -> None:
-        """Learn when the first frame is shown, then jump to a key frame before the start."""
-        first = next(filter(None, _pictures(container, stream, decoder, ledger)), None)
-        if first is None or not stream.time_base:
-            return
-        clock.times(first)
-        target = (clock.origin or 0) + self._options.start - _WORTH_SEEKING / 2
-        with suppress(av.FFmpegError, OverflowError):
-            container.seek(int(target / float(stream.time_base)), stream=stream)
-            ledger.note_seek(self._options.start)
-
-
-def _pictures(
-    container: InputContainer,
-    stream: av.VideoStream,
-    decoder: av.VideoCodecContext,
-    ledger: LossLedger,
-) -> Iterator[av.VideoFrame | None]:
-    """Yield every picture that can be had, and None wherever damage is met."""
-    for _ in range(_DEMUXER_RETRIES):
-        try:
-            for packet in container.demux():
-                ledger.count_packet(packet)
-                if packet.stream_index == stream.index and packet.size:
-                    yield from containers.decoded(decoder, packet)
-            break
-        except (av.FFmpegError, OSError, IndexError):  # PyAV's IndexError: a stream began midway.
-            yield None
-    yield from containers.decoded(decoder, None)
-
 
 def hidden_views(file: IO[bytes], name: str, max_pixels: int) -> list[View]:
     """List the pictures in a file that a player does not show unasked."""
@@ -193,13 +150,16 @@ def hidden_views(file: IO[bytes], name: str, max_pixels: int) -> list[View]:
         hidden = ImageReader(file, kind, name, max_pixels).hidden_pictures()
         return [View(picture=number) for number in hidden]
     with containers.open_container(file, name, max_pixels) as container:
-        if not container.format.name.startswith("mov"):
-            return [
-                View(index) for index in range(1, len(containers.video_streams(container, name)))
-            ]
         views = []
         for index, stream in enumerate(containers.video_streams(container, name)):
-            shown = sum(not entry.is_discard for entry in stream.index_entries)
-            if (edited := shown < max(stream.frames, len(stream.index_entries))) or index:
+            edited = containers.format_of(container) == "mov" and _has_hidden_frames(stream)
+            if edited or index:
                 views.append(View(index, unedited=edited))
-        return views
+        return views + [
+            View(cover=index) for index, _ in enumerate(containers.cover_art(container))
+        ]
+
+
+def _has_hidden_frames(stream: av.VideoStream) -> bool:
+    shown = sum(not entry.is_discard for entry in stream.index_entries)
+    return shown < max(stream.frames, len(stream.index_entries))

@@ -15,6 +15,8 @@ from vidtext.inference.pixels import CELL, Pixels
 from vidtext.media.filters import FilterGraph
 
 _THUMBNAIL_PIXELS = 320 * 176
+# FFmpeg's scaler refuses the others, such as YCgCo and ICtCp. The numbers are from ITU-T H.273.
+_CONVERTIBLE_MATRICES, _UNSPECIFIED_MATRIX = {0, 1, 2, 4, 5, 6, 7, 9}, 2
 _PLANAR_8_BIT = {"gray", "nv12", "nv21"} | {
     f"yuv{full}{layout}p" for full in ("", "j") for layout in (410, 411, 420, 422, 440, 444)
 }
@@ -80,6 +82,8 @@ class Frame:
         self.time, self.end, self._scalers = time, end, scalers
         self.arrival: float | None = None  # Seconds since the epoch, for a live stream.
         self._mirrored, self._turns = shown.mirrored, shown.turns
+        if picture.colorspace not in _CONVERTIBLE_MATRICES:
+            picture.colorspace = _UNSPECIFIED_MATRIX  # The hues go wrong, but text stays legible.
         self._picture = _opaque(picture)
         self._luma = _luma_view(self._picture)
         size = max(1, round(picture.width * shown.pixel_aspect)), picture.height

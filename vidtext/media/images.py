@@ -128,6 +128,8 @@ class ImageReader:
             whole = self._load()
             if not whole and (time or self._kind not in ("JPEG", "PNG", "GIF", "BMP")):
                 break
+            if whole and self._kind == "JPEG" and hidden is None:
+                whole = self._jpeg_is_sound()
             frame = self._frame(time)
             yield frame
             if not whole:
@@ -155,6 +157,18 @@ class ImageReader:
         except Exception:
             self._image.tile = []
             return False
+        return True
+
+    def _jpeg_is_sound(self) -> bool:
+        """Pillow's decoder paints over damage in silence. FFmpeg's, at an eighth of the size,
+        says so."""
+        decoder = av.CodecContext.create("mjpeg", "r")
+        decoder.options = {"err_detect": "explode", "lowres": "3"}
+        self._file.seek(0)
+        try:
+            decoder.decode(av.Packet(self._file.read()))
+        except av.FFmpegError as error:
+            return not isinstance(error, av.InvalidDataError)  # Or a kind that it does not know.
         return True
 
     def _frame(self, time: float) -> Frame:

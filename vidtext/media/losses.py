@@ -1,103 +1,188 @@
 """Notices frames that damage has cost. Decoders and demuxers often skip them without a word."""
 
-import math
 import os
 from typing import IO, Any
 
 import av
 from av.container import InputContainer
 
+from vidtext.media import asf, framing
+from vidtext.media.container import STREAMED_AVI_FRAMES, format_of
 from vidtext.results import Problem
 
-# Formats whose packets lie end to end with a few bytes of framing, and that skip ahead on damage.
-_RESYNCHRONIZING = ("matroska", "flv", "avi")
-_FRAMING_BYTES = 64
-_DECLARES_DURATION = ("matroska", "flv", "mov", "asf", "mxf")
-_TRANSPORT_PACKET_SIZES = (188, 192, 204)
+# Formats whose packets lie end to end and that skip ahead on damage, with the most bytes of framing
+# between two packets.
+_FRAMING_BYTES = {"matroska": 64, "flv": 32, "avi": 64}
+_EMPTY_AVI_CHUNK = 8  # Bytes. One stands for each frame that repeats the last.
 _SMALLEST_MPEG4_PICTURE = 9  # Smaller packets say "repeat the last frame".
+_DV_FRAME_SIZES = (120_000, 144_000)  # Or a multiple, at the higher rates.
+_IVF_FRAME_HEADER = 12
+_DECODER_DELAY = 20  # Frames leave the decoder up to this many packets later.
 
 
 class LossLedger:
     """Compares what a file declares, what its demuxer delivers and what its decoder returns."""
 
-    def __init__(self, container: InputContainer, stream: av.VideoStream, step: float) -> None:
-        self._container, self._stream, self._step = container, stream, step
-        self._format = container.format.name.split(",")[0]
-        self._codec = stream.codec_context.name
+    def __init__(
+        self, file: IO[bytes], container: InputContainer, stream: av.VideoStream, step: float
+    ) -> None:
+        self._file, self._container, self._stream, self._step = file, container, stream, step
+        self._format, self._codec = format_of(container), stream.codec_context.name
+        self._size, self._framing = _size_of(file), _FRAMING_BYTES.get(self._format, 0)
         self._indexed = len(stream.index_entries) if self._format == "mov" else 0
-        self._packets = self._expected = self._frames = self._skips = self._holes = 0
-        self._hole_span = math.inf, 0.0
-        self._position: int | None = None
-        self._latest = self._last_shown = self._shown_until = 0.0
-        self._interlaced = self._reported = False
+        self._packets = self._expected = self._frames = 0
+        self._skipped_bytes = self._skip_countdown = self._break_countdown = 0
+        self._holes: tuple[float, float] | None = None  # From the first gap in time to the last.
+        self._last_start = self._last_end = 0  # Offsets of the furthest packet.
+        self._latest_stamp = self._last_shown = self._shown_until = 0.0
+        self._interlaced = self._reported = self._sought = self._ends_in_a_packet = False
 
-    def count_packet(self, packet: "av.Packet[Any]") -> None:
-        """Take note of a packet of any stream."""
+    def count_packet(self, packet: "av.Packet[Any]") -> bool:
+        """Take note of a packet of any stream. Return whether it shows damage."""
+        if not packet.size:
+            return False
+        own = packet.stream_index == self._stream.index
         if packet.pts is not None and packet.time_base:
-            self._latest = max(
-                self._latest, (packet.pts + (packet.duration or 0)) * float(packet.time_base)
-            )
-        if self._format in _RESYNCHRONIZING and packet.pos is not None:
-            if self._position is not None and packet.pos > self._position + _FRAMING_BYTES:
-                self._skips = 20  # Frames leave the decoder up to this many packets later.
-            same_block = self._position is not None and packet.pos < self._position
-            self._position = packet.size + (self._position or 0 if same_block else packet.pos)
-        if packet.stream_index == self._stream.index and packet.size:
-            self._packets += 1
-            repeat = self._codec == "mpeg4" and packet.size < _SMALLEST_MPEG4_PICTURE
-            self._expected += not (packet.is_discard or repeat)
+            unit = float(packet.time_base)
+            lasts = (packet.duration or 0) * unit or self._step
+            self._latest_stamp = max(self._latest_stamp, packet.pts * unit + lasts)
+        if packet.pos is not None:
+            self._note_place(packet.pos, packet.size + _additions(packet))
+        self._ends_in_a_packet = packet.is_corrupt
+        if not own:
+            return False
+        self._packets += 1
+        repeat = self._codec == "mpeg4" and packet.size < _SMALLEST_MPEG4_PICTURE
+        self._expected += not (packet.is_discard or repeat)
+        return self._is_broken(packet) if self._format == "mpegts" else packet.is_corrupt
+
+    def _note_place(self, start: int, size: int) -> None:
+        skipped = start - self._last_end
+        if self._framing and self._last_end and skipped > self._framing:
+            self._skipped_bytes = max(skipped, self._skipped_bytes * bool(self._skip_countdown))
+            self._skip_countdown = _DECODER_DELAY
+        same_block = self._framing and start < self._last_end
+        self._last_start, self._last_end = start, size + (self._last_end if same_block else start)
+
+    def _is_broken(self, packet: "av.Packet[Any]") -> bool:
+        """Packet counters also jump where whole files were joined: just before a key frame."""
+        if packet.is_keyframe:
+            self._break_countdown = 0
+        elif self._break_countdown:
+            self._break_countdown -= 1
+            return not self._break_countdown
+        if packet.is_corrupt:
+            self._break_countdown = 2
+        return False
 
     def note_seek(self, time: float) -> None:
         """Packets are skipped on purpose, so counts no longer add up."""
-        self._indexed, self._position, self._shown_until, self._reported = 0, None, time, True
+        self._last_end, self._shown_until, self._sought = 0, time, True
 
     def count_frame(self, picture: av.VideoFrame, time: float, end: float) -> Problem | None:
         self._frames += 1
         self._interlaced |= picture.interlaced_frame
         gap_from, self._last_shown, self._shown_until = self._shown_until, time, end
-        self._skips = max(0, self._skips - 1)
+        self._skip_countdown = max(0, self._skip_countdown - 1)
+        missing = (time - gap_from) / self._step if self._frames > 1 else 0
         if picture.is_corrupt:
             return self.damaged(time, end)
-        if self._skips and time > gap_from + self._step / 2:
+        allowed = self._framing + _EMPTY_AVI_CHUNK * missing if self._format == "avi" else 0
+        if self._skip_countdown and missing > 0.5 and self._skipped_bytes > allowed:
             return self.damaged(gap_from, time)
-        if self._format == "mpegts" and self._frames > 1 and time > gap_from + 0.75 * self._step:
-            self._holes += 1
-            self._hole_span = min(self._hole_span[0], gap_from), time
+        if missing > 0.75:
+            self._holes = self._holes[0] if self._holes else gap_from, time
         return None
 
     def damaged(self, start: float, end: float) -> Problem:
         self._reported = True
         return Problem("damaged data", start, end)
 
-    def closing_problem(self, file: IO[bytes]) -> Problem | None:
+    def closing_problem(self, declared_end: float | None) -> Problem | None:
         """Judge a file that was read to its end."""
-        if self._ends_early(file):
-            declared = (self._container.duration or 0) / av.time_base
+        if _size_of(self._file) != self._size:
+            return Problem("the file was still being written", self._shown_until)
+        if self._ends_early():
+            known = declared_end is not None and declared_end > self._shown_until
             return Problem(
-                "the file ends early",
-                self._shown_until,
-                declared if declared > self._shown_until else None,
+                "the file ends early", self._shown_until, declared_end if known else None
             )
-        # A transport stream skips damage without a sign. Only many holes mean a variable rate.
-        if not self._reported and 0 < self._holes <= 4 + self._frames // 100:
-            return Problem("frames are missing", *self._hole_span)
+        if self._reported or self._sought:
+            return None
+        if self._lacks_packets():
+            return Problem("frames are missing", *(self._holes or (0, self._shown_until)))
         # Interlaced H.264 may take two packets a frame, and VP8 has packets that are never shown.
         packets_per_frame = 2 if self._interlaced or self._codec == "vp8" else 1
-        if not self._reported and self._frames * packets_per_frame < self._expected:
+        if self._frames * packets_per_frame < self._expected:
             lost = self._expected - self._frames
             return Problem(
                 f"{lost} of {self._expected} frames could not be decoded", 0, self._shown_until
             )
         return None
 
-    def _ends_early(self, file: IO[bytes]) -> bool:
-        if self._packets < self._indexed:
+    def _lacks_packets(self) -> bool:
+        """Tell a loss from a variable frame rate, in formats that skip damage without a sign."""
+        if self._format == "mpegts" and self._holes:
+            written = framing.transport_stream_units(self._file, self._stream.id)
+        elif self._format == "asf":
+            written = asf.asf_frames(self._file, self._stream.id)
+        else:
+            return False
+        return written is None or written > self._packets
+
+    def _ends_early(self) -> bool:
+        ending = self._ending()
+        if ending.cut or self._ends_in_a_packet or self._break_countdown:
             return True
-        if self._format == "avi":
+        if self._format == "avi" and self._stream.frames != STREAMED_AVI_FRAMES:
             declared = self._stream.frames * float(self._stream.time_base or 0)
-            return self._last_shown + 1.5 * self._step < declared
-        size = file.seek(0, os.SEEK_END)
-        if self._format == "mpegts":
-            return all(size % packet for packet in _TRANSPORT_PACKET_SIZES)
+            return not declared or self._last_shown + 1.5 * self._step < declared
+        if self._packets < self._indexed and not self._sought:
+            return True
+        # Declared durations are often a little long, so the framing has a say where it can.
         declared = (self._container.duration or 0) / av.time_base
-        return self._format in _DECLARES_DURATION and self._latest < declared - 0.9 * self._step
+        short = self._latest_stamp < declared - 0.9 * self._step
+        if ending.media_end is not None:
+            return (short or not declared) and self._last_end + self._framing < ending.media_end
+        return short and self._format in ("flv", "mov", "mxf")
+
+    def _ending(self) -> framing.Ending:
+        file, by_ffmpeg = self._file, self._container.metadata.get("encoder", "").startswith("Lavf")
+        match self._format:
+            case "matroska":
+                return framing.matroska_ending(file)
+            case "mov":
+                return framing.mp4_ending(file, by_ffmpeg)
+            case "asf":
+                return asf.asf_ending(file)
+            case "flv":
+                return framing.flv_ending(
+                    file, self._last_start, by_ffmpeg and self._codec == "h264"
+                )
+            case "ogg":
+                return framing.ogg_ending(file)
+            case "mpeg":
+                return framing.program_stream_ending(file)
+            case "mpegts":
+                return framing.transport_stream_ending(file)
+            case "avi" if self._stream.frames == STREAMED_AVI_FRAMES:
+                return framing.streamed_avi_ending(file)
+            case "mjpeg" | "jpeg_pipe":
+                return framing.motion_jpeg_ending(file)
+            case "dv":
+                return framing.Ending(all(self._size % size for size in _DV_FRAME_SIZES))
+            case "yuv4mpegpipe" | "ivf":
+                return framing.Ending(self._size - self._last_end > _IVF_FRAME_HEADER)
+        return framing.Ending(False)
+
+
+def _size_of(file: IO[bytes]) -> int:
+    at = file.tell()
+    size = file.seek(0, os.SEEK_END)
+    file.seek(at)
+    return size
+
+
+def _additions(packet: "av.Packet[Any]") -> int:
+    """The bytes that Matroska stores beside a packet, such as its transparency."""
+    return packet.get_sidedata("matroska_block_additional").data_size

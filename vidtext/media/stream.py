@@ -208,6 +208,8 @@ class StreamReader:
             for packet in _until_silent(container.demux(video), stream.timeout):
                 if self._closed.is_set():
                     return
+                if packet.is_corrupt and base is not None:
+                    self._put(Problem("damaged data", self._end, self._end + clock.step))
                 for picture in decoded(decoder, packet if packet.size else None):
                     if picture is None or picture.is_corrupt:
                         if base is not None:  # Before the first key frame, errors are normal.
