@@ -12,7 +12,7 @@ WHOLE_PICTURE: Box = (0.0, 0.0, 1.0, 1.0)
 
 FindingKind = Literal["term", "url", "email", "phone", "handle", "cashtag", "wallet", "classifier"]
 
-Role = Literal["subtitle", "watermark", "scrolling", "other"]
+Role = Literal["subtitle", "watermark", "scrolling", "scene", "other"]
 
 
 def enclosing(boxes: Iterable[Box]) -> Box:
@@ -21,7 +21,36 @@ def enclosing(boxes: Iterable[Box]) -> Box:
 
 
 @dataclass(frozen=True)
-class Word:
+class Waypoint:
+    """Where a moving line or word was at one time."""
+
+    time: float
+    box: Box
+
+
+class _Moving:
+    box: Box
+    path: tuple[Waypoint, ...]
+
+    def box_at(self, time: float) -> Box:
+        """Return where it is at a time. Beyond its path, it keeps its mean speed."""
+        if not self.path:
+            return self.box
+        index = bisect_left(self.path, time, key=lambda point: point.time)
+        before, after = (
+            self.path[index - 1 : index + 1]
+            if 0 < index < len(self.path)
+            else (self.path[0], self.path[-1])
+        )
+        share = (time - before.time) / ((after.time - before.time) or 1)
+        left, top, right, bottom = (
+            a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)
+        )
+        return left, top, right, bottom
+
+
+@dataclass(frozen=True)
+class Word(_Moving):
     text: str
     start: float
     end: float
@@ -29,18 +58,11 @@ class Word:
     box: Box
     # Other spellings with their probabilities, likeliest first; none for a sure word.
     alternatives: tuple[tuple[str, float], ...] = ()
+    path: tuple[Waypoint, ...] = ()
 
 
 @dataclass(frozen=True)
-class Waypoint:
-    """Where a moving line was at one time."""
-
-    time: float
-    box: Box
-
-
-@dataclass(frozen=True)
-class Line:
+class Line(_Moving):
     """One visual row for one continuous appearance, in logical order and NFC."""
 
     id: int
@@ -56,22 +78,6 @@ class Line:
     last_text: str | None = None  # Where a clock or counter stopped; `text` is where it began.
     italic: bool = False
     colour: str | None = None  # Of the letters, as "#rrggbb".
-
-    def box_at(self, time: float) -> Box:
-        """Return where the line is at a time. Beyond its path, it keeps its mean speed."""
-        if not self.path:
-            return self.box
-        index = bisect_left(self.path, time, key=lambda point: point.time)
-        before, after = (
-            self.path[index - 1 : index + 1]
-            if 0 < index < len(self.path)
-            else (self.path[0], self.path[-1])
-        )
-        share = (time - before.time) / ((after.time - before.time) or 1)
-        left, top, right, bottom = (
-            a + share * (b - a) for a, b in zip(before.box, after.box, strict=True)
-        )
-        return left, top, right, bottom
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def numbered(lines: list[Line]) -> list[Line]:
 
 
 def line_to_dict(line: Line) -> dict[str, Any]:
-    words = tuple(_without_defaults(word, "alternatives") for word in line.words)
+    words = tuple(_without_defaults(word, "alternatives", "path") for word in line.words)
     return _without_defaults(line, "path", "last_text", "italic", "colour") | {"words": words}
 
 
@@ -126,8 +126,7 @@ def _without_defaults(record: Line | Word | SourceInfo, *optional: str) -> dict[
 
 def _line(stored: dict[str, Any]) -> Line:
     words = tuple(_record(Word, word) for word in stored["words"])
-    path = tuple(_record(Waypoint, point) for point in stored.get("path", ()))
-    return _record(Line, {**stored, "words": words, "path": path})
+    return _record(Line, {**stored, "words": words})
 
 
 def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
@@ -142,6 +141,8 @@ def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
             and value is not None
         ):
             values[name] = float(value)
+        elif name == "path":
+            values[name] = tuple(_record(Waypoint, point) for point in value)
         elif name == "alternatives":
             values[name] = tuple((str(text), float(chance)) for text, chance in value)
         elif name == "text" and not isinstance(value, str):
