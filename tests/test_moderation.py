@@ -1,5 +1,6 @@
 """Policies applied to lines and videos: phrases across captions, live findings and scans."""
 
+import subprocess
 from dataclasses import replace
 from itertools import permutations
 from unittest.mock import Mock
@@ -13,7 +14,7 @@ from tests.support import CUES, DEJAVU, clip, line
 from vidtext import Event, Policy
 from vidtext.assembly.passages import row_distance
 from vidtext.moderation import neighbours
-from vidtext.moderation.watch import with_findings, with_settled_findings
+from vidtext.moderation.checks import with_findings, with_settled_findings
 
 
 def test_a_phrase_is_found_when_one_row_outlasts_many_lines():
@@ -320,3 +321,21 @@ def test_frames_behind_an_edit_list_are_scanned(extractor, plain_clip, tmp_path)
         ("gate", "main"),
         ("fox", "main, without its edit list"),
     ]
+
+
+def test_cover_art_and_subtitle_tracks_are_scanned(extractor, program, plain_clip, tmp_path):
+    _, pixels = next(frames([Caption("secret offer")], 1))
+    Image.fromarray(pixels).save(tmp_path / "cover.jpg")
+    (tmp_path / "a.srt").write_text(
+        "1\n00:00:01,000 --> 00:00:02,000\nGet <i>free</i>\n\n"
+        "2\n00:00:02,000 --> 00:00:03,000\nmoney now\n"
+    )
+    inputs = ["-i", plain_clip, "-i", "cover.jpg", "-i", "a.srt"]
+    how = "-map 0 -map 1 -map 2 -c copy -c:s mov_text -disposition:v:1 attached_pic all.mp4"
+    subprocess.run([program("ffmpeg"), "-v", "error", *inputs, *how.split()], cwd=tmp_path)
+    report = extractor.scan(tmp_path / "all.mp4", Policy(["secret", "free money"]))
+    assert [(f.text, f.view, f.start) for f in report.findings] == [
+        ("free money", "subtitle track 1", 1),
+        ("secret", "cover art 1", 0),
+    ]
+    assert not report.problems and "secret" not in report.transcript.text

@@ -15,7 +15,7 @@ from vidtext.errors import (
     VidtextError,
 )
 from vidtext.options import Limits, Options
-from vidtext.results import Event, Finding, Line, Problem, Recognition, Unread, Word
+from vidtext.results import Doubt, Event, Finding, Line, Problem, Recognition, Unread, Word
 
 if TYPE_CHECKING:
     from vidtext.extractor import Extractor, extract
@@ -23,9 +23,10 @@ if TYPE_CHECKING:
     from vidtext.library.library import Library
     from vidtext.media.stream import Stream
     from vidtext.moderation.policy import Policy
-    from vidtext.moderation.scan import Report
+    from vidtext.moderation.report import Report
     from vidtext.moderation.term_files import read_terms
     from vidtext.moderation.terms import Term
+    from vidtext.moderation.text_classifier import TextClassifier
     from vidtext.transcript import Transcript
 
 __version__ = "0.1.0"
@@ -41,13 +42,15 @@ _HOMES = {
     "Library": "library.library",
     "Policy": "moderation.policy",
     "read_terms": "moderation.term_files",
+    "TextClassifier": "moderation.text_classifier",
     "Term": "moderation.terms",
-    "Report": "moderation.scan",
+    "Report": "moderation.report",
     "Stream": "media.stream",
     "Transcript": "transcript",
 }
 
 __all__ = [
+    "Doubt",
     "Event",
     "Extractor",
     "Finding",
@@ -69,6 +72,7 @@ __all__ = [
     "Stream",
     "StreamError",
     "Term",
+    "TextClassifier",
     "Transcript",
     "Unread",
     "VidtextError",

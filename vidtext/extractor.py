@@ -21,9 +21,10 @@ from vidtext.media.file import FileSource
 from vidtext.media.inputs import Input, as_source
 from vidtext.media.source import Source
 from vidtext.media.stream import Stream, is_stream_url
+from vidtext.moderation.checks import with_findings, without_drafts
 from vidtext.moderation.policy import Policy
-from vidtext.moderation.scan import Report, scan
-from vidtext.moderation.watch import with_findings, without_drafts
+from vidtext.moderation.report import Report
+from vidtext.moderation.scan import Scan
 from vidtext.options import Options
 from vidtext.pipeline.live import live_events
 from vidtext.pipeline.loop import Stages
@@ -94,6 +95,7 @@ class Extractor:
         options: Options | None = None,
         *,
         policy: Policy | None = None,
+        evidence: PathName | None = None,
         stop: threading.Event | None = None,
     ) -> Generator[Event, None, None]:
         """Yield events as they happen. A string that begins with rtsp:// opens that stream."""
@@ -106,7 +108,9 @@ class Extractor:
             events = self.start(
                 as_source(source, options), options, stop=stop, interim=True
             ).events()
-        return with_findings(events, policy) if policy else without_drafts(events)
+        if not policy:
+            return without_drafts(events)
+        return with_findings(events, policy, options.region, Path(evidence) if evidence else None)
 
     def scan(
         self,
@@ -116,21 +120,16 @@ class Extractor:
         *,
         first: bool = False,
         evidence: PathName | None = None,
+        progress: Progress | None = None,
         stop: threading.Event | None = None,
     ) -> Report:
         """Check an input against a policy, with the parts of a file that players do not show.
 
         first: stop at the first finding. evidence: a folder for a picture of each finding.
         """
-        return scan(
-            self.start,
-            source,
-            policy,
-            options or Options(),
-            first,
-            Path(evidence) if evidence else None,
-            stop,
-        )
+        options, folder = options or Options(), Path(evidence) if evidence else None
+        scan = Scan(self.start, self.version, policy, options, first, folder, progress, stop)
+        return scan.of(source)
 
     def recognize(self, crops: Iterable[Any]) -> list[Recognition]:
         """Read RGB arrays that each hold one word or row."""

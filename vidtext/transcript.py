@@ -113,7 +113,7 @@ def line_to_dict(line: Line) -> dict[str, Any]:
 
 
 def unread_to_dict(region: Unread) -> dict[str, Any]:
-    return {"start": region.start, "end": region.end, "box": region.box}
+    return {key: value for key, value in vars(region).items() if key != "words"}
 
 
 def _without_defaults(record: Line | Word | SourceInfo, *optional: str) -> dict[str, Any]:

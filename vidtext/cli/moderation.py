@@ -42,9 +42,6 @@ def add_commands(commands: arguments.Commands) -> None:
     scan.add_argument(
         "--first", action="store_true", help="stop decoding a file at its first finding"
     )
-    scan.add_argument(
-        "--evidence", type=Path, metavar="DIR", help="save a picture of each finding here"
-    )
     add_policy_options(scan)
     arguments.add_reading_options(scan)
 
@@ -74,11 +71,19 @@ def add_commands(commands: arguments.Commands) -> None:
     )
     add_policy_options(stream)
     arguments.add_reading_options(stream, of_files=False)
+    for command in (scan, stream):
+        command.add_argument(
+            "--evidence", type=Path, metavar="DIR", help="save a picture of each finding here"
+        )
 
 
 @dataclass
 class _Scan(Task):
     policy: "Policy"
+
+    def load(self) -> None:
+        super().load()
+        self.policy.load()
 
     def __call__(
         self, source: str | batch.PipeCopy, is_owed: bool, stop: threading.Event
@@ -150,7 +155,11 @@ def run_stream(given: argparse.Namespace) -> Status:
         )
         policy = policy_from(given) if asks_for_policy(given) else None
         for event in arguments.extractor_for(given).watch(
-            stream, arguments.reading_options(given), policy=policy, stop=stop
+            stream,
+            arguments.reading_options(given),
+            policy=policy,
+            evidence=given.evidence,
+            stop=stop,
         ):
             print_json(_event_to_dict(event))
     return Status.DONE

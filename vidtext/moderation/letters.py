@@ -53,6 +53,7 @@ class Reading:
     stop: int
     confidence: float
     alternatives: Iterable[tuple[str, float]] = ()
+    editable: bool = True  # Whether spellings beyond the alternatives are tried.
 
 
 @dataclass(slots=True)
@@ -124,7 +125,7 @@ def _parts(shown: str) -> list[tuple[str, tuple[str, ...], bool, bool, float | N
 
 def _add_doubt(letters: list[Letter], first: int, stop: int, reading: Reading) -> None:
     confidence = max(reading.confidence, 0.01)
-    if confidence < _SURE:
+    if reading.editable and confidence < _SURE:
         # The longer the word, the less of its doubt falls on each letter.
         cost = _UNLISTED_EDIT + math.log(
             max(confidence / (1 - confidence), 0.6) * max((stop - first) / _USUAL_LENGTH, 1)

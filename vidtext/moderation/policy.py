@@ -1,10 +1,11 @@
-"""What to look for: terms, patterns and contact details, less an allow list."""
+"""What to look for: terms, contact details and classifiers' labels, less an allow list."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from vidtext.errors import OptionError
+from vidtext.moderation.classifiers import Classifier, Classifiers
 from vidtext.moderation.contacts.find import AllowedContacts, find_contacts
 from vidtext.moderation.letters import Reading, letters_of
 from vidtext.moderation.matcher import TermMatcher
@@ -28,6 +29,8 @@ class Policy:
 
     contacts: also flag addresses, phone numbers, handles, cashtags and wallets.
     fuzzy: allow one wrong, missing or extra letter in terms of six letters or more.
+    classifiers: callables that take a passage's text and picture, and return scores by label.
+    threshold: a score over it is a finding. A mapping gives the labels to flag, each with its own.
     """
 
     def __init__(
@@ -36,14 +39,16 @@ class Policy:
         allow: Iterable[str] = (),
         contacts: bool = False,
         fuzzy: bool = False,
+        classifiers: Iterable[Classifier] = (),
+        threshold: float | Mapping[str, float] = 0.5,
     ) -> None:
         if isinstance(terms, str) or isinstance(allow, str):
             raise OptionError("terms and allow take a list of strings; for a file, use read_terms")
         self.terms, self.allow = _tidied(terms), _tidied(allow)
-        self.contacts = contacts
-        if not self.terms and not contacts:
+        self.contacts, self.classifiers = contacts, Classifiers(classifiers, threshold)
+        if not (self.terms or contacts or self.classifiers.all):
             raise OptionError(
-                "the policy is empty, and would pass everything: give terms or contacts"
+                "the policy is empty, and would pass anything: give terms, contacts or classifiers"
             )
         for term in self.terms:
             if not is_pattern(term) and (cause := why_never_read(term)):
@@ -59,6 +64,10 @@ class Policy:
             for words in (key_of(phrase).split() for phrase in phrases)
             for start in range(len(words))
         )
+
+    def load(self) -> None:
+        """Load the classifiers' models now, not on first use."""
+        self.classifiers.load()
 
     def may_turn_out_allowed(self, text: str) -> bool:
         """Whether an allowed phrase goes on after this text, as "casino royale" after "casino"."""

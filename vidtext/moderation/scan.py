@@ -1,12 +1,13 @@
-"""Checks a whole input against a policy, and gives a verdict."""
+"""Checks a whole input against a policy, with the parts of a file that players do not show."""
 
+import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO
 
 from vidtext.errors import InputError, OptionError
 from vidtext.files import check_writable
@@ -14,124 +15,145 @@ from vidtext.media.container import name_of, seekable
 from vidtext.media.file import FileSource, View, hidden_views
 from vidtext.media.inputs import Input, as_source, is_media
 from vidtext.media.source import Source
+from vidtext.media.subtitles import SubtitleTrack, subtitle_tracks
+from vidtext.moderation.checks import Events, with_findings, with_settled_findings
 from vidtext.moderation.evidence import with_evidence
+from vidtext.moderation.findings import line_of
 from vidtext.moderation.policy import Policy
-from vidtext.moderation.watch import with_findings, with_settled_findings
+from vidtext.moderation.report import Report
 from vidtext.options import Options
-from vidtext.pipeline.run import Run, add_problem
-from vidtext.results import Finding, Problem, Unread
+from vidtext.pipeline.run import Progress, Run
+from vidtext.results import WHOLE_PICTURE, Doubt, Event, Finding, Line, Problem, Unread, Word
 
-Start = Callable[[Source, Options, None, threading.Event | None], Run]
+Start = Callable[[Source, Options, Progress | None, threading.Event | None], Run]
 _MOST_HIDDEN_VIEWS = 8
 
 
 @dataclass(frozen=True)
-class Report:
-    name: str
-    findings: tuple[Finding, ...] = ()
-    unread: tuple[Unread, ...] = ()
-    problems: tuple[Problem, ...] = ()
+class Scan:
+    start: Start
+    model: str
+    policy: Policy
+    options: Options
+    first: bool
+    evidence: Path | None
+    progress: Progress | None
+    stop: threading.Event | None
+    began: float = field(default_factory=time.monotonic)
 
-    @property
-    def verdict(self) -> Literal["flagged", "clean", "incomplete"]:
-        """Clean means that every frame was seen and all the text found in it was read."""
-        if self.findings:
-            return "flagged"
-        return "incomplete" if self.problems or self.unread else "clean"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "verdict": self.verdict, **asdict(self)}
-
-
-def scan(
-    start: Start,
-    given: Input,
-    policy: Policy,
-    options: Options,
-    first: bool,
-    evidence: Path | None,
-    stop: threading.Event | None,
-) -> Report:
-    if not is_media(given):
-        if evidence:
-            raise OptionError(
-                "evidence pictures need a file; with frames of your own, use a finding's times"
-            )
-        return _scan_run(
-            start(as_source(given, options), options, None, stop), "<frames>", policy, first
-        )
-    if evidence:
-        check_writable(evidence / "picture.jpg")
-    name, began = name_of(given), time.monotonic()
-    with seekable(given) as file:
-
-        def scan_view(view: View) -> Report:
-            own = _with_time_left(options, time.monotonic() - began)
-            report = _scan_run(
-                start(FileSource(file, own, view, name), own, None, stop), name, policy, first
-            )
-            findings = [replace(finding, view=str(view)) for finding in report.findings]
-            return replace(
-                report,
-                findings=tuple(
-                    with_evidence(findings, file, view, evidence) if evidence else findings
-                ),
-            )
-
-        report = scan_view(View())
-        views = hidden_views(file, name, options.limits.pixels)
-        for view in views[:_MOST_HIDDEN_VIEWS]:
-            if first and report.findings:
-                break
+    def of(self, given: Input) -> Report:
+        if not is_media(given):
+            if self.evidence:
+                raise OptionError(
+                    "evidence pictures need a file; with frames of your own, use watch"
+                )
+            return self._source(as_source(given, self.options), self.options, self.progress)
+        if self.evidence:
+            check_writable(self.evidence / "picture.jpg")
+        name = name_of(given)
+        with seekable(given) as file:
+            report = self._view(file, name, View())
+            if self.first and report.findings:
+                return report
             try:
-                hidden = scan_view(view)
+                for hidden in self._hidden_parts(file, name, report):
+                    report = _combined(report, hidden)
+                    if self.first and report.findings:
+                        break
+            except InputError as error:  # What has been found still stands.
+                report = _combined(report, _unseen(name, "hidden parts", error))
+        return report
+
+    def _hidden_parts(self, file: IO[bytes], name: str, main: Report) -> Iterator[Report]:
+        for track in subtitle_tracks(file, name, self.options.limits.pixels):
+            yield self._track(track, name)
+        views = hidden_views(file, name, self.options.limits.pixels)
+        for view in views[:_MOST_HIDDEN_VIEWS]:
+            try:
+                hidden = self._view(file, name, view)
             except InputError as error:
-                hidden = Report(
-                    name, problems=(Problem(str(error).removeprefix(f"{name}: "), 0.0),)
-                )
-            report = _combined(report, hidden, view)
-    if len(views) > _MOST_HIDDEN_VIEWS:
-        skipped = Problem(
-            f"{len(views) - _MOST_HIDDEN_VIEWS} more video streams were not read", 0.0
-        )
-        report = replace(report, problems=(*report.problems, skipped))
-    return report
+                yield _unseen(name, str(view), error)
+                continue
+            # Without its edit list a stream shows its visible part again: add only what is new.
+            is_main = view == View(unedited=True)
+            seen = {(f.rule, f.text) for f in main.findings} if is_main else set()
+            yield replace(
+                hidden,
+                findings=tuple(f for f in hidden.findings if (f.rule, f.text) not in seen),
+                problems=tuple(replace(p, reason=f"{view}: {p.reason}") for p in hidden.problems),
+            )
+        if (more := len(views) - _MOST_HIDDEN_VIEWS) > 0:
+            yield Report(name, problems=(Problem(f"{more} more streams were not read", 0.0),))
+
+    def _track(self, track: SubtitleTrack, name: str) -> Report:
+        problems = [Problem(f"{track.name}: {track.problem}", 0.0)] if track.problem else []
+        deadline = self.began + (self.options.limits.deadline or math.inf)
+
+        def as_lines() -> Events:
+            for number, cue in enumerate(track.cues):
+                if time.monotonic() > deadline or (self.stop and self.stop.is_set()):
+                    problems.append(Problem(f"{track.name}: not read to its end", cue.start))
+                    return
+                words = [Word(w, cue.start, cue.end, 1.0, WHOLE_PICTURE) for w in cue.text.split()]
+                if words and cue.end >= self.options.start and cue.start < self.options.end:
+                    yield Event("ended", line_of(words, number))
+
+        events = with_settled_findings(as_lines(), self.policy)
+        findings = tuple(replace(e.finding, view=track.name) for e in events if e.finding)
+        return Report(name, findings, problems=tuple(problems))
+
+    def _view(self, file: IO[bytes], name: str, view: View) -> Report:
+        options, is_main = self._with_time_left(), view == View()
+        source = FileSource(file, options, view, name)
+        report = self._source(source, options, self.progress if is_main else None)
+        findings = [
+            f if is_main else replace(f, view=f"{view}, {f.view}".removesuffix(", main"))
+            for f in report.findings
+        ]
+        if self.evidence:
+            findings = with_evidence(findings, file, view, self.evidence)
+        return replace(report, findings=tuple(findings))
+
+    def _with_time_left(self) -> Options:
+        limits = self.options.limits
+        left = limits.deadline and max(self.began + limits.deadline - time.monotonic(), 1e-3)
+        return replace(self.options, limits=replace(limits, deadline=left))
+
+    def _source(self, source: Source, options: Options, progress: Progress | None) -> Report:
+        run = self.start(source, options, progress, self.stop)
+        findings: list[Finding] = []
+        unread: list[Unread] = []
+
+        def for_the_transcript() -> Iterator[Event]:
+            check = with_findings if self.first else with_settled_findings
+            showing: dict[int, Line] = {}
+            with closing(check(run.events(), self.policy, options.region)) as events:
+                for event in events:
+                    unread.extend(filter(None, [event.unread]))
+                    findings.extend(filter(None, [event.finding]))
+                    if event.line and not showing.pop(event.line.id, None):
+                        showing[event.line.id] = event.line
+                    if not isinstance(event.unread, Doubt):
+                        yield event
+                    if self.first and findings:
+                        yield from (Event("ended", line) for line in showing.values())
+                        now = run.frame.end if run.frame else 0.0
+                        yield Event("gap", gap=Problem("stopped at the first finding", now))
+                        return
+
+        transcript = run.transcript(self.model, for_the_transcript())
+        findings.sort(key=lambda finding: (finding.start, finding.box[1]))
+        return Report(source.name, tuple(findings), tuple(unread), transcript.problems, transcript)
 
 
-def _with_time_left(options: Options, spent: float) -> Options:
-    deadline = options.limits.deadline
+def _unseen(name: str, part: str, error: InputError) -> Report:
+    return Report(name, problems=(Problem(f"{part}: {str(error).removeprefix(f'{name}: ')}", 0.0),))
+
+
+def _combined(report: Report, hidden: Report) -> Report:
     return replace(
-        options, limits=replace(options.limits, deadline=deadline and max(deadline - spent, 1e-3))
-    )
-
-
-def _scan_run(run: Run, name: str, policy: Policy, first: bool) -> Report:
-    findings: list[Finding] = []
-    unread: list[Unread] = []
-    problems: list[Problem] = []
-    with closing(
-        (with_findings if first else with_settled_findings)(run.events(), policy)
-    ) as events:
-        for event in events:
-            unread += filter(None, [event.unread])
-            findings += filter(None, [event.finding])
-            if event.gap:
-                add_problem(problems, event.gap)
-            if first and findings:
-                problems.append(
-                    Problem("stopped at the first finding", run.frame.end if run.frame else 0.0)
-                )
-                break
-    findings.sort(key=lambda finding: (finding.start, finding.box[1]))
-    return Report(name, tuple(findings), tuple(unread), tuple(problems))
-
-
-def _combined(report: Report, hidden: Report, view: View) -> Report:
-    """Without its edit list a stream shows its visible part again: add only what is new."""
-    seen = {(f.rule, f.text) for f in report.findings} if view == View(0, unedited=True) else set()
-    return Report(
-        report.name,
-        (*report.findings, *(f for f in hidden.findings if (f.rule, f.text) not in seen)),
-        (*report.unread, *hidden.unread),
-        (*report.problems, *(replace(p, reason=f"{view}: {p.reason}") for p in hidden.problems)),
+        report,
+        findings=(*report.findings, *hidden.findings),
+        unread=(*report.unread, *hidden.unread),
+        problems=(*report.problems, *hidden.problems),
     )

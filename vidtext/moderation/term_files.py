@@ -193,8 +193,8 @@ def _one_term(text: str) -> str:
         for pattern, cause in _NOT_ONE_TERM:
             if pattern.search(text):
                 raise ValueError(f"{text!r} {cause}")
-    if cause := why_never_read(text):
-        raise ValueError(f"{text!r} can never match: {cause}")
+    if why := why_never_read(text):
+        raise ValueError(f"{text!r} can never match: {why}")
     if not key_of(text):
         raise ValueError("it has no term")
     return " ".join(text.split())

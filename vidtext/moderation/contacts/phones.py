@@ -23,8 +23,9 @@ _DATE = r"\d{4}[-.]\d\d?[-.]\d\d?( \d+)?|\d\d?[-.]\d\d?[-.]\d{4}( \d+)?"
 _OTHER_SHAPES = re.compile(
     f"{_DATE}"
     r"|\(?(1[5-9]|20)\d\d( ?-? ?(1[5-9]|20)\d\d)+"  # Years.
-    r"|[1-9]\d{0,2}(\.\d{3})+|\+?[1-9]\d{0,2}( \d{3})* 000|\d+\.\d+|[1-9]\d?0{5,}"  # Amounts.
-    r"|[1-9]\d?( \d{3}){2}|\d+\.\d\d?(( |-| - )\d+\.\d\d?)+"  # Amounts, prices, opening hours.
+    r"|[1-9]\d{0,2}(\.\d{3})+|\+?[1-9]\d{0,2}( \d{3})* 000|\d+\.\d+"  # Amounts.
+    r"|[1-9]\d?0{5,}|[1-9]\d?( \d{3}){2}"
+    r"|\d+\.\d\d?(( |-| - )\d+\.\d\d?)+"  # Prices and opening hours.
     r"|(\d+\.)+\d(\.\d+)+|[1-9]\d?(\.\d+){2,3}"  # Versions.
     r"|97[89]([ -]?\d){10}|\d-\d+-\d+-\d"  # ISBNs.
     r"|\d{5}-\d{4}|(0 )?([1-9]\d?0+ )+[1-9]\d?0+"  # Postcodes, a scale's marks.
@@ -101,7 +102,7 @@ def _digits(text: str) -> str:
 
 
 def _is_whole(international: str) -> bool:
-    return phonenumbers.is_possible_number_string(f"+{international}", None)
+    return phonenumbers.is_possible_number_string(f"+{international}", phonenumbers.UNKNOWN_REGION)
 
 
 def _fits_a_plan(digits: str) -> bool:

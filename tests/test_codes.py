@@ -1,0 +1,54 @@
+"""QR codes, whose contents are checked like any text."""
+
+import numpy as np
+import pytest
+import zxingcpp
+
+from models.synth.video import frames
+from vidtext import Options, Policy
+
+
+def code(text):
+    made = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat.QRCode, ec_level="L")
+    return np.kron(np.array(zxingcpp.write_barcode_to_image(made)), np.ones((4, 4), np.uint8))
+
+
+def showing(pixels, start=0.0, end=2.0):
+    for time, picture in frames([], 2):
+        picture = picture.copy()
+        if start <= time < end:
+            picture[40 : 40 + len(pixels), 400 : 400 + len(pixels)] = pixels[..., None]
+        yield time, picture
+
+
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [("https://example.org/x", "url"), ("our CASINO", "term"), ("tel:+12025550147", "phone")],
+)
+def test_a_code_is_checked(extractor, text, found, first):
+    report = extractor.scan(
+        showing(code(text), 0.4), Policy(["casino"], contacts=True), first=first
+    )
+    (finding,) = report.findings
+    assert (finding.kind, finding.view, finding.start) == (found, "QR code", 0.4)
+    assert finding.box[0] == pytest.approx(416 / 640, abs=0.01) and (first or finding.end == 2)
+    assert text not in report.transcript.text
+
+
+@pytest.mark.parametrize("shown", [lambda x: x, lambda x: 255 - x, np.rot90])
+def test_a_code_on_one_frame(extractor, shown):
+    report = extractor.scan(showing(shown(code("casino")), 0.59, 0.61), Policy(["casino"]))
+    assert [(f.start, f.end) for f in report.findings] == [(0.6, 0.64)]
+
+
+def test_a_code_outside_the_region_or_the_policy_is_no_finding(extractor):
+    left = Options(region=(0, 0, 0.5, 1))
+    assert not extractor.scan(showing(code("casino")), Policy(["casino"]), left).findings
+    assert not extractor.scan(showing(code("library")), Policy(["casino"])).findings
+
+
+def test_a_damaged_code_is_unread(extractor):
+    pixels = code("come to the casino, and bring your friends")
+    pixels[60:-20, 60:-60] = 255 - pixels[60:-20, 60:-60]
+    assert extractor.scan(showing(pixels), Policy(["casino"])).verdict == "incomplete"

@@ -1,0 +1,100 @@
+"""Decodes the QR codes in a run's frames, so that their contents are checked like any text."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import zxingcpp
+
+from vidtext.inference.pixels import Pixels
+from vidtext.media.frame import Frame
+from vidtext.moderation.findings import line_of
+from vidtext.results import Box, Draft, Event, Unread, Word
+from vidtext.selection.select import change
+
+_LOOKS_APART = 0.25  # Seconds. Decoding costs about as much as decoding the video's frame.
+_GONE_AFTER = 1.0  # A code that is filmed is decoded only now and then.
+_TILE, _STRONG_CHANGE, _SUDDEN_PIXELS = 8, 40, 12
+
+
+@dataclass
+class _Sighting:
+    start: float
+    end: float
+    box: Box
+    told: bool = False
+
+
+class CodeReader:
+    """Gives each code as a draft of an ended line, with an id below zero."""
+
+    def __init__(self, region: Box, at_once: bool) -> None:
+        """`at_once` tells of a code when it is first seen, rather than when it has gone."""
+        self._region, self._at_once, self._ids = region, at_once, count(-1, -1)
+        self._showing: dict[str, _Sighting] = {}  # By content; "" is one that cannot be decoded.
+        self._looked_at = self._decoded_at = -math.inf
+        self._in_view: list[_Sighting] = []
+        self._previous: Pixels = np.zeros((0, 0), np.uint8)
+        self._changed = self._previous  # For each tile: its pixels that the last frame changed.
+
+    def see(self, frame: Frame) -> Iterator[Event]:
+        if self._changes_suddenly(frame) or frame.time - self._looked_at >= _LOOKS_APART:
+            self._look(frame)
+            yield from self.due(frame.time)
+        for sighting in self._in_view:
+            sighting.end = frame.end
+
+    def due(self, now: float = math.inf) -> Iterator[Event]:
+        for text, seen in list(self._showing.items()):
+            if is_gone := now - seen.end > _GONE_AFTER:
+                del self._showing[text]
+            times = round(seen.start, 3), round(seen.end, 3)
+            if not text and is_gone and self._decoded_at < seen.start - _GONE_AFTER:
+                yield Event("unread", unread=Unread(*times, seen.box))
+            elif text and not seen.told and (is_gone or self._at_once):
+                seen.told = True
+                words = [Word(word, *times, 1.0, seen.box) for word in text.split()]
+                yield Draft("ended", line_of(words, next(self._ids)))
+
+    def _changes_suddenly(self, frame: Frame) -> bool:
+        """Whether some part of the picture changes far more than it did a frame ago."""
+        small, previous, before = frame.thumbnail[::2, ::2].copy(), self._previous, self._changed
+        self._previous = small
+        if small.shape != previous.shape:
+            self._changed = np.zeros(np.floor_divide(small.shape, _TILE), np.uint8)
+            return True
+        tiles = (change(small, previous) > _STRONG_CHANGE).reshape(len(before), _TILE, -1)
+        self._changed = tiles.sum(1, np.uint8).reshape(*before.shape, _TILE).sum(2, np.uint8)
+        usual = 0 if self._in_view else 3 * before  # A code may go as quickly as it came.
+        return bool((self._changed > usual + _SUDDEN_PIXELS).any())
+
+    def _look(self, frame: Frame) -> None:
+        self._looked_at, self._in_view = frame.time, []
+        for code in zxingcpp.read_barcodes(
+            np.ascontiguousarray(frame.grey),
+            formats=zxingcpp.BarcodeFormat.QRCode,  # type: ignore[arg-type]
+            try_rotate=False,  # QR codes are found at any angle without it.
+            text_mode=zxingcpp.TextMode.Plain,
+            return_errors=True,
+        ):
+            box, (left, top, right, bottom) = _box(code, frame), self._region
+            if box[2] < left or box[0] > right or box[3] < top or box[1] > bottom:
+                continue
+            text = code.text.strip() if code.valid else ""
+            if code.valid:
+                self._decoded_at = frame.time
+            elif not code.error or code.error.type != zxingcpp.ErrorType.Checksum:
+                continue  # Texture can look like a code's corners, but not like its format too.
+            seen = self._showing.setdefault(text, _Sighting(frame.time, 0, box))
+            seen.end = frame.end
+            self._in_view.append(seen)
+
+
+def _box(code: zxingcpp.Barcode, frame: Frame) -> Box:
+    at = code.position
+    corners = [(c.x, c.y) for c in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
+    shares = np.divide(corners, frame.size).clip(0, 1).round(4)
+    (left, top), (right, bottom) = shares.min(0).tolist(), shares.max(0).tolist()
+    return left, top, right, bottom

@@ -1,0 +1,82 @@
+"""Matches a policy against lines, and gives each match its time, place and confidence."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from vidtext.moderation.letters import Reading
+from vidtext.moderation.policy import Policy
+from vidtext.results import Box, Doubt, Finding, Line, Word, enclosing
+
+_GARBLED = 0.25  # Below this confidence, a word may be anything.
+_SHORTEST_GARBLED = 4
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A match in a passage."""
+
+    finding: Finding
+    sure: bool
+    owners: list[int]  # The line of each of its words.
+    onwards: str  # The text from it to the end of its row.
+
+    def doubt(self) -> Doubt:
+        found = self.finding
+        return Doubt(found.start, found.end, found.box, text=found.text, rule=found.rule)
+
+
+def matches_in(policy: Policy, passage: Sequence[Line], focus: int) -> Iterator[Placed]:
+    """Yield each match. Only in the line `focus` may a word be other than the recognizer offers."""
+    words = [(owner.id, word) for owner in passage for word in owner.words]
+    texts = [
+        word.text + ("\n" if index == len(owner.words) else " ")
+        for owner in passage
+        for index, word in enumerate(owner.words, 1)
+    ]
+    text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
+    readings = [
+        Reading(start, start + len(word.text), word.confidence, word.alternatives, owner == focus)
+        for (owner, word), start in zip(words, starts, strict=False)
+        if owner == focus or word.alternatives
+    ]
+    for match in policy.matches(text, readings):
+        hit = words[bisect_right(starts, match.start) - 1 : bisect_left(starts, match.stop)]
+        start, end, box, confidence = extent([word for _, word in hit])
+        finding = Finding(
+            match.kind,
+            str(match.rule),
+            text[match.start : match.stop].replace("\n", " "),
+            start,
+            end,
+            box,
+            round(confidence * match.odds, 3),
+            category=getattr(match.rule, "category", None),
+            severity=getattr(match.rule, "severity", None),
+        )
+        onwards = text[match.start : text.index("\n", match.stop - 1)]
+        yield Placed(finding, match.sure, [owner for owner, _ in hit], onwards)
+
+
+def garbled(line: Line) -> Iterator[Doubt]:
+    """Yield the words that are so doubtful that no rule at all can be ruled out."""
+    for word in line.words:
+        # The longer a word, the likelier it has some letter wrong, though most are right.
+        letters = sum(map(str.isalnum, word.text))
+        if letters >= _SHORTEST_GARBLED and word.confidence < _GARBLED ** max(letters / 8, 1):
+            yield Doubt(word.start, word.end, word.box, text=word.text)
+
+
+def extent(words: Sequence[Word]) -> tuple[float, float, Box, float]:
+    """Return when and where some words are shown, and the least confidence among them."""
+    start, end = min(word.start for word in words), max(word.end for word in words)
+    return start, end, enclosing(w.box for w in words), min(w.confidence for w in words)
+
+
+def line_of(words: Iterable[Word], line_id: int) -> Line:
+    """Make a line of words that the transcript does not hold."""
+    words = tuple(words)
+    start, end, box, confidence = extent(words)
+    text = " ".join(word.text for word in words)
+    return Line(line_id, text, start, end, confidence, "other", box, words)
