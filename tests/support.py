@@ -6,6 +6,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import av
+
 from models.synth.video import Caption, frames, write_video
 from vidtext import Line, Transcript, Word
 from vidtext.results import SourceInfo
@@ -19,6 +21,20 @@ CUES = [Caption("The quick brown fox", 0.4, 1.2), Caption("Meet at gate 42", 1.6
 
 def clip(path, captions, duration, cuts=(), **encoding):
     return write_video(path, frames(captions, duration, cuts=cuts), **encoding)
+
+
+def long_clip(path, part, repeats):
+    """Repeat a clip without encoding it again."""
+    with av.open(part) as source, av.open(path, "w") as output:
+        video = source.streams.video[0]
+        stream, length = output.add_stream_from_template(video), video.duration
+        for offset in range(0, repeats * length, length):
+            source.seek(0)
+            for packet in filter(lambda packet: packet.size, source.demux(video)):
+                packet.pts, packet.dts = packet.pts + offset, packet.dts + offset
+                packet.stream = stream
+                output.mux(packet)
+    return path
 
 
 def timed(items):
@@ -38,12 +54,25 @@ def run(*arguments, **options):
     return result
 
 
+_POISON = """
+import os, sys
+
+def crash(event, args):
+    if event == "open" and "r" in str(args[1]):
+        name = str(args[0])
+        if "poison" in name or ("uploads" + os.sep in name and os.path.getsize(name) == 6):
+            os.abort()
+
+sys.addaudithook(crash)
+"""
+
+
 def poisoned(folder):
-    """The environment in which Python crashes, as a decoder might, on opening a "poison" file."""
-    (folder / "sitecustomize.py").write_text(
-        "import os, sys\nsys.addaudithook("
-        "lambda event, args: event == 'open' and 'poison' in str(args[0]) and os.abort())"
-    )
+    """The environment in which Python crashes, as a decoder might, on opening a "poison" file.
+
+    An upload loses its name, so there the poison is any file of six bytes.
+    """
+    (folder / "sitecustomize.py").write_text(_POISON)
     return {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
 
 

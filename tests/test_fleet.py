@@ -9,10 +9,10 @@ import pytest
 
 from benchmarks.servers import TlsRedis, wait_for
 from benchmarks.workers import callbacks, workers
-from tests.support import CUES, clip, run
+from tests.support import CUES, clip, long_clip, run
 from vidtext import Fleet, Library, LibraryError, Transcript
 from vidtext.library.database import jobs
-from vidtext.library.worker import MOST_ATTEMPTS
+from vidtext.library.runner import MOST_ATTEMPTS
 
 
 @pytest.fixture
@@ -33,12 +33,6 @@ def finish(site):
 def job_rows(site):
     with site.library.store.database.reading() as connection:
         return connection.execute(jobs.select()).all()
-
-
-def long_clip(site, repeats):
-    part = clip(site.root / "part.h264", CUES, 3).read_bytes()
-    (site.root / "long.h264").write_bytes(part * repeats)
-    return site.root / "long.h264"
 
 
 def test_a_job_is_stored_and_its_callback_called(site, extractor):
@@ -66,7 +60,7 @@ def test_the_index_command_with_a_rate_limit(site, redis):
 
 def test_a_dead_workers_job_is_taken_over(site):
     victim = site.crew.start("--lease", "2")
-    site.fleet.submit(long_clip(site, 12))
+    site.fleet.submit(long_clip(site.root / "long.mp4", site.root / "a.mp4", 12))
     wait_for(lambda: job_rows(site)[0].owner)
     victim.kill()
     site.crew.start("--lease", "2")
@@ -77,9 +71,9 @@ def test_a_dead_workers_job_is_taken_over(site):
 def test_a_long_job_runs_once(site):
     for _ in range(2):
         site.crew.start("--lease", "2")
-    job = site.fleet.submit(long_clip(site, 70))
+    job = site.fleet.submit(long_clip(site.root / "long.mp4", site.root / "a.mp4", 70))
     wait_for(lambda: job_rows(site)[0].owner)
-    assert site.fleet.submit(site.root / "long.h264") == job
+    assert site.fleet.submit(site.root / "long.mp4") == job
     attempts = set()
     wait_for(lambda: not (rows := job_rows(site)) or attempts.add(rows[0].attempts), 120)
     assert attempts == {1} and site.crew.log.read_text().count("stored") <= 1

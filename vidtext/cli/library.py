@@ -1,11 +1,10 @@
-"""`vidtext index`, `search`, `list`, `export`, `remove` and `worker`"""
+"""`vidtext index`, `search`, `list`, `export` and `remove`"""
 
 import argparse
-import logging
 import os
-import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,23 +15,35 @@ from vidtext.cli.terminal import Bars, Status, counted, print_json, say, say_ski
 from vidtext.errors import InputError, OptionError, OutputError
 from vidtext.formats.escaping import printable
 from vidtext.formats.subtitles import timestamp
-from vidtext.media.logins import scrubbed
 from vidtext.pipeline.batch import below_common_folder
 
 if TYPE_CHECKING:
     from vidtext.library.library import Indexing, Library
 
 
-def add_commands(commands: arguments.Commands) -> None:
-    def command(name: str, summary: str, run: object) -> argparse.ArgumentParser:
-        parser = arguments.add_command(commands, name, summary, run)
-        parser.add_argument(
-            "--db",
-            metavar="URL_OR_PATH",
-            help="an SQLite file or postgresql://... (default: $VIDTEXT_DB, or your own library)",
-        )
-        return parser
+def add_library_command(
+    commands: arguments.Commands, name: str, summary: str, run: object
+) -> argparse.ArgumentParser:
+    parser = arguments.add_command(commands, name, summary, run)
+    parser.add_argument(
+        "--db",
+        metavar="URL_OR_PATH",
+        help="an SQLite file or postgresql://... (default: $VIDTEXT_DB, or your own library)",
+    )
+    return parser
 
+
+def add_broker_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--broker",
+        default=os.environ.get("VIDTEXT_BROKER"),
+        metavar="URL",
+        help="redis://... (default: $VIDTEXT_BROKER)",
+    )
+
+
+def add_commands(commands: arguments.Commands) -> None:
+    command = partial(add_library_command, commands)
     index = command("index", "read videos into the library", run_index)
     index.add_argument("inputs", nargs="+", metavar="INPUT", help="files or folders")
     index.add_argument("--again", action="store_true", help="read unchanged files too")
@@ -41,6 +52,8 @@ def add_commands(commands: arguments.Commands) -> None:
         "--wait", action="store_true", help="with --broker, return when the workers are done"
     )
     index.add_argument("--quiet", "-q", action="store_true", help="no progress bar or summary")
+    add_broker_option(index)
+    arguments.add_model_options(index)
 
     search = command("search", "find a word or phrase in the library", run_search)
     search.add_argument(
@@ -63,39 +76,6 @@ def add_commands(commands: arguments.Commands) -> None:
     remove = command("remove", "forget files; the videos themselves stay", run_remove)
     remove.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER")
     remove.add_argument("--missing", action="store_true", help="only those that no longer exist")
-
-    worker = command("worker", "read the files that `index --broker` queues", run_worker)
-    worker.add_argument(
-        "--root",
-        type=Path,
-        action="append",
-        metavar="DIR",
-        help="read only below these (default: the current folder)",
-    )
-    worker.add_argument(
-        "--rate-limit", type=_rate, metavar="RATE", help="jobs per time, such as 10/m; s, m or h"
-    )
-    worker.add_argument(
-        "--lease",
-        type=arguments.positive,
-        default=20,
-        metavar="SECONDS",
-        help="silence after which its job is taken over (default: 20)",
-    )
-    for parser in (index, worker):
-        parser.add_argument(
-            "--broker",
-            default=os.environ.get("VIDTEXT_BROKER"),
-            metavar="URL",
-            help="redis://... (default: $VIDTEXT_BROKER)",
-        )
-        arguments.add_model_options(parser)
-
-
-def _rate(text: str) -> str:
-    if not re.fullmatch(r"\d*\.?\d+/[smh]", text) or not float(text[:-2]):
-        raise argparse.ArgumentTypeError("give a rate such as 2/s, 10/m or 100/h")
-    return text
 
 
 def run_index(given: argparse.Namespace) -> Status:
@@ -239,32 +219,3 @@ def run_remove(given: argparse.Namespace) -> Status:
         removed = library.remove(*paths) if paths else 0
     say(f"{counted(removed, 'file')} removed from the library")
     return Status.DONE if removed or given.missing else Status.FAILED
-
-
-def run_worker(given: argparse.Namespace) -> Status:
-    if not given.broker:
-        raise OptionError("give --broker redis://..., or set VIDTEXT_BROKER")
-    roots = given.root or [Path.cwd()]
-    if missing := [root for root in roots if not root.is_dir()]:
-        raise OptionError(f"{missing[0]}: --root must be a folder")
-    from vidtext.library.worker import Worker
-
-    _log_without_passwords(given.broker, given.db or os.environ.get("VIDTEXT_DB", ""))
-    with vidtext.Library(given.db) as library:
-        Worker(
-            vidtext.Fleet(given.broker, library, given.lease), arguments.extractor_for(given), roots
-        ).run(given.rate_limit)
-    return Status.DONE
-
-
-def _log_without_passwords(*urls: str) -> None:
-    class Formatter(logging.Formatter):
-        def format(self, record: logging.LogRecord) -> str:
-            return printable(
-                scrubbed(f"{self.formatTime(record)} {record.getMessage().strip()}", *urls)
-            )
-
-    handler = logging.StreamHandler()
-    handler.setFormatter(Formatter())
-    logging.basicConfig(handlers=[handler], level=logging.WARNING)
-    logging.getLogger("vidtext").setLevel(logging.INFO)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlencode
 
 from vidtext.errors import LibraryError, OptionError
-from vidtext.library.jobs import Jobs
+from vidtext.library.jobs import DEFAULT_LEASE, Jobs
 from vidtext.library.library import Library, PathName
 from vidtext.library.store import canonical
 from vidtext.media.logins import escaped_login, redacted, scrubbed
@@ -19,7 +19,6 @@ except ImportError:
     raise LibraryError("a broker needs the fleet extra: pip install '.[fleet]'") from None
 
 QUEUE, TASK = "vidtext", "vidtext.read"
-DEFAULT_LEASE = 20.0
 _POLLED_AT_ONCE = 500
 _ANSWER_TIME = 10.0  # Seconds that Redis may take over one command.
 _LONGEST_OUTAGE = 60.0  # Seconds for which `wait` puts up with a broker that does not answer.
@@ -65,8 +64,12 @@ class Fleet:
     ) -> str:
         """Queue a file and return the job's id. `callback` is a Celery task to get the result."""
         job_id = self.jobs.add(canonical(path), callback, callback_queue if callback else None)
-        self.send(TASK, job_id, QUEUE)
+        self.announce(job_id)
         return job_id
+
+    def announce(self, job_id: str) -> None:
+        """Tell the workers of a job that is on record."""
+        self.send(TASK, job_id, QUEUE)
 
     def wait(self, job_ids: Iterable[str], progress: Callable[[int], None] | None = None) -> None:
         """Return once these jobs are finished. `progress` gets the number left."""
@@ -95,7 +98,7 @@ class Fleet:
 
     def requeue_lost(self) -> None:
         for job_id in self.jobs.take_lost(queue_is_empty=not self.queue_length()):
-            self.send(TASK, job_id, QUEUE)
+            self.announce(job_id)
 
     def _check_broker(self, answered: float) -> float:
         """Return when the broker last answered. A restart is sat out; a long silence raises."""

@@ -17,11 +17,14 @@ from vidtext.formats.escaping import to_json
 from vidtext.library.database import jobs
 from vidtext.library.store import Outcome, Store, fingerprint
 
+DEFAULT_LEASE = 20.0
+
 
 @dataclass(frozen=True)
 class Job:
     id: str
     path: Path
+    owner: str
     attempts: int
     callback: str | None
     callback_queue: str | None
@@ -30,32 +33,30 @@ class Job:
 
 class Jobs:
     def __init__(self, store: Store, lease: float) -> None:
-        self._store, self._database, self._lease = store, store.database, lease
+        self._store, self._database, self.lease = store, store.database, lease
 
     def add(self, path: Path, callback: str | None, callback_queue: str | None) -> str:
         """Record a job and return its id. The same request, while unfinished, is the same job."""
         request = os.fsencode(path), callback, callback_queue, fingerprint(path)
         job_id = hashlib.sha256(repr(request).encode()).hexdigest()[:32]
-        values = {
-            "id": job_id,
-            "path": request[0],
-            "callback": callback,
-            "callback_queue": callback_queue,
-        }
         with self._database.writing() as connection:
-            connection.execute(
-                self._database.insert(jobs)
-                .values(**values, due=self._deadline())
-                .on_conflict_do_nothing()
-            )
+            self.insert(connection, job_id, path, callback=callback, callback_queue=callback_queue)
         return job_id
+
+    def insert(self, connection: sql.Connection, job_id: str, path: Path, **more: object) -> None:
+        insert = self._database.insert(jobs).on_conflict_do_nothing()
+        connection.execute(
+            insert.values(id=job_id, path=os.fsencode(path), due=self._deadline(), **more)
+        )
+
+    def is_free(self) -> sql.ColumnElement[bool]:
+        return jobs.c.owner.is_(None) | (jobs.c.due < self._database.now())
 
     def claim(self, job_id: str, owner: str) -> Job | None:
         """Take the lease. None means that the job is finished, or that a live worker has it."""
-        free = jobs.c.owner.is_(None) | (jobs.c.due < self._database.now())
         update = (
             jobs.update()
-            .where(jobs.c.id == job_id, free)
+            .where(jobs.c.id == job_id, self.is_free())
             .values(owner=owner, due=self._deadline(), attempts=jobs.c.attempts + 1)
         )
         with self._database.writing() as connection:
@@ -65,19 +66,25 @@ class Jobs:
         return Job(
             row.id,
             Path(os.fsdecode(row.path)),
+            owner,
             row.attempts,
             row.callback,
             row.callback_queue,
             json.loads(row.outcome or "null"),
         )
 
-    def renew(self, job_id: str, owner: str) -> None:
+    def renew(self, job: Job) -> bool:
+        """Lengthen the lease, and return whether the job is still unfinished."""
+        return self._update_own(job, due=self._deadline()) or bool(self.unfinished([job.id]))
+
+    def hand_back(self, job: Job) -> None:
+        """Give up the lease through no fault of the job's, so that the attempt does not count."""
+        self._update_own(job, owner=None, attempts=job.attempts - 1)
+
+    def _update_own(self, job: Job, **values: object) -> bool:
+        update = jobs.update().where(jobs.c.id == job.id, jobs.c.owner == job.owner)
         with self._database.writing() as connection:
-            connection.execute(
-                jobs.update()
-                .where(jobs.c.id == job_id, jobs.c.owner == owner)
-                .values(due=self._deadline())
-            )
+            return bool(connection.execute(update.values(**values)).rowcount)
 
     def store(self, job: Job, outcome: Outcome) -> dict[str, Any] | None:
         """Store the result and note that it is stored, as one. None if another worker was first."""
@@ -101,7 +108,11 @@ class Jobs:
 
     def finish(self, job_id: str) -> None:
         with self._database.writing() as connection:
-            connection.execute(jobs.delete().where(jobs.c.id == job_id))
+            self.remove(connection, job_id)
+
+    def remove(self, connection: sql.Connection, job_id: str) -> bool:
+        """Finish a job within the caller's transaction. False if it was finished already."""
+        return bool(connection.execute(jobs.delete().where(jobs.c.id == job_id)).rowcount)
 
     def take_lost(self, queue_is_empty: bool) -> list[str]:
         """Return the jobs whose worker died, and those whose message is nowhere to be found."""
@@ -124,4 +135,4 @@ class Jobs:
             return set(connection.scalars(query))
 
     def _deadline(self) -> Any:
-        return self._database.now() + self._lease
+        return self._database.now() + self.lease

@@ -3,18 +3,16 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 import vidtext
 from vidtext.errors import OptionError
 from vidtext.library.database import Database, default_location
-from vidtext.library.reader import read
+from vidtext.library.reader import Reader
 from vidtext.library.store import Entry, Hit, Outcome, Store, canonical
 from vidtext.media.logins import redacted
 from vidtext.pipeline.batch import list_inputs, share_cores
-from vidtext.pipeline.workers import Workers
 from vidtext.transcript import Transcript
 
 PathName = str | os.PathLike[str]
@@ -96,9 +94,9 @@ class Library:
             return plan
         extractor = extractor or vidtext.Extractor()
         at_once, threads = share_cores(extractor.threads, len(plan.waiting))
-        extractor = replace(extractor, threads=threads)
-        with Workers(extractor.extract, at_once, extractor.load) as workers:
-            for outcome in workers.map(partial(read, workers), plan.waiting, ordered=False):
+        reader = Reader(replace(extractor, threads=threads), at_once)
+        with reader.workers as workers:
+            for outcome in workers.map(reader.outcome, plan.waiting, ordered=False):
                 with self.store.database.writing() as connection:
                     self.store.put(outcome, connection)
                 plan.count(outcome)
