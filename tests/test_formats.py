@@ -1,12 +1,13 @@
+import csv
 import json
 import math
 import re
 from dataclasses import replace
 
-import av
-import pysubs2
 import pytest
 from google.cloud import videointelligence
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support import ROOT, line, timed, transcript
 from vidtext import InputError, OptionError, OutputError, Problem, Transcript, Unread
@@ -15,42 +16,6 @@ from vidtext.results import SourceInfo, Waypoint
 
 UPPER = (0.3, 0.78, 0.7, 0.83)
 HOSTILE = "<script>alert(1)</script> --> {\\an8} &amp; \\N \x1b[2J\x9b\u202e\n\n2"
-
-
-@pytest.mark.parametrize("extension", ["srt", "vtt"])
-def test_players_get_two_rows_top_first(tmp_path, extension):
-    path = tmp_path / f"subs.{extension}"
-    transcript(
-        line("second row", 1, 2.5),
-        line("first row", 1, 2.5, UPPER),
-        line("3", 3601, 3602),
-        line("LOGO", role="watermark"),
-    ).save(path)
-    cues = [(cue.start, cue.end, cue.plaintext) for cue in pysubs2.load(path)]
-    assert cues == [(1000, 2500, "first row\nsecond row"), (3601000, 3602000, "3")]
-    with av.open(path) as container:
-        assert [bytes(packet) for packet in container.demux() if packet.size] == [
-            b"first row\nsecond row",
-            b"3",
-        ]
-
-
-def test_without_subtitles_all_but_watermarks_are_kept(tmp_path):
-    result = transcript(line("Title", role="other"), line("LOGO", 2, 3, role="watermark"))
-    result.save(tmp_path / "a.srt")
-    result.save(tmp_path / "b.srt", roles=["watermark"])
-    assert [[cue.text for cue in pysubs2.load(tmp_path / name)] for name in ("a.srt", "b.srt")] == [
-        ["Title"],
-        ["LOGO"],
-    ]
-
-
-@pytest.mark.parametrize("format", ["srt", "vtt"])
-def test_subtitle_text_stays_text(format):
-    rendered = registry.render(transcript(line(HOSTILE)), format)
-    assert rendered.count("-->") == 1 and not set(rendered) & set("<{\\")
-    (cue,) = pysubs2.SSAFile.from_string(rendered)
-    assert "alert(1)" in cue.plaintext and "an8" in cue.plaintext
 
 
 @pytest.mark.parametrize("format", registry.EXTENSIONS)
@@ -158,26 +123,24 @@ def test_a_result_never_replaces_its_video(plain_clip):
         replace(transcript(), media=plain_clip).save(plain_clip, "json")
 
 
-def test_the_report_in_a_browser(extractor, tmp_path, program):
-    from playwright.sync_api import expect, sync_playwright
+def test_csv_has_a_row_for_each_line_and_each_gap(tmp_path):
+    lines = line('Say "hi", Zoë', 1, 2), line("12:00", last_text="12:09", role="other", id=1)
+    gaps = {"unread": (Unread(3, 4, UPPER),), "problems": (Problem("interrupted", 5),)}
+    transcript(*lines, **gaps).save(tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbfid,start,end,text,role")
+    rows = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    assert [(r["start"], r["text"], r["role"], r["top"], r["last_text"]) for r in rows] == [
+        ("1", 'Say "hi", Zoë', "subtitle", "0.85", ""),
+        ("0.0", "12:00", "other", "0.85", "12:09"),
+        ("3", "", "unread", "0.78", ""),
+        ("5", "", "incomplete", "", ""),
+    ]
 
-    result = extractor.extract(ROOT / "examples/clip.mp4")
-    hostile = line("</script><img src=x onerror=\"document.title='hacked'\">", 7.9, 8)
-    replace(result, lines=(*result.lines, hostile)).save(tmp_path / "report.html")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-quic"]
-        page = playwright.chromium.launch(
-            executable_path=program("chromium"), args=quiet
-        ).new_page()
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((tmp_path / "report.html").as_uri())
-        expect(page.locator(".text").last).to_have_text(hostile.text)
-        expect(page.locator(".line img")).to_have_count(9)
-        expect(page.locator(".box")).to_have_count(1)
-        page.get_by_role("searchbox").fill("GÁTE")
-        page.locator(".line:visible").click()
-        expect(page.locator(".box.subtitle")).to_have_count(1)
-        assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(2.21)
-        assert page.evaluate("document.querySelector('video').videoWidth") == 854
-        assert (page.title(), errors) == ("clip.mp4", [])
+
+@given(st.text('=+-@;,"\t\r\n a1＝'))
+def test_no_csv_cell_is_a_formula(text):
+    rendered = registry.render(transcript(line(text, last_text=text)), "csv")
+    for delimiter in ",;\t":
+        rows = list(csv.reader(rendered.splitlines(), delimiter=delimiter))
+        cells = [cell.strip() for row in rows for cell in row]
+        assert len(rows) == 2 and not any(cell.startswith(tuple("=+-@＝")) for cell in cells)

@@ -51,11 +51,19 @@ class Transcript:
         path: str | os.PathLike[str],
         format: str | None = None,
         roles: Collection[Role] | None = None,
+        *,
+        sentences: bool = False,
+        row: str | None = None,
+        script: str | None = None,
     ) -> None:
-        """Write the file whole or not at all, in the format that its extension names."""
-        from vidtext.formats import registry  # The formats depend on this class.
+        """Write the file whole or not at all, in the format that its extension names.
 
-        registry.save(self, Path(path), format, roles)
+        For subtitles: `sentences` merges word-by-word captions, and `row` ("top" or "bottom") or
+        `script` (such as "latin") keeps one language of two.
+        """
+        from vidtext.formats import editing, registry  # The formats depend on this class.
+
+        registry.save(self, Path(path), format, roles, editing.Edits(sentences, row, script))
 
     def to_dict(self) -> dict[str, Any]:
         return {

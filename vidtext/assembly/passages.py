@@ -1,13 +1,86 @@
 """Which lines read on from one another: the next row of a caption, or the next caption."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from vidtext.results import Box, Line
+from vidtext.results import Box, Line, enclosing
+from vidtext.text.direction import is_rtl
+from vidtext.text.folding import is_unspaced
 
 WIDEST_SPACE = 0.25  # Of the picture's width.
 _LONGEST_PAUSE = 1.0  # Seconds between captions.
+_LONGEST_UNSURE_CAPTION = 4.0  # Seconds.
 _MOST_AT_ONCE = 200
+AT_ONCE = 0.3  # Seconds within which two rows come or go together.
+_WIDE_PUNCTUATION = re.compile("[\u3000-\u303f\uff00-\uff65]")
+
+
+def joined(texts: Iterable[str]) -> str:
+    """Join rows or captions with a space, except within a script that has none."""
+    parts: list[str] = []
+    for text in filter(None, texts):
+        if parts and not (needs_no_space(parts[-1][-1]) and needs_no_space(text[0])):
+            parts.append(" ")
+        parts.append(text)
+    return "".join(parts)
+
+
+def needs_no_space(char: str) -> bool:
+    return is_unspaced(char) or bool(_WIDE_PUNCTUATION.match(char))
+
+
+def height(line: Line) -> float:
+    return line.box[3] - line.box[1]
+
+
+def are_level(first: Line, second: Line) -> bool:
+    shared = min(first.box[3], second.box[3]) - max(first.box[1], second.box[1])
+    return shared > 0.6 * min(height(first), height(second))
+
+
+def one_row(pieces: list[Line]) -> Line:
+    """Join lines that stand side by side."""
+    if len(pieces) == 1:
+        return pieces[0]
+    main = max(pieces, key=lambda piece: len(piece.text))
+    pieces = sorted(pieces, key=lambda piece: piece.box[0], reverse=is_rtl(main.text))
+    return replace(
+        main,
+        text=" ".join(piece.text for piece in pieces),
+        start=min(piece.start for piece in pieces),
+        end=max(piece.end for piece in pieces),
+        box=enclosing(piece.box for piece in pieces),
+        words=tuple(word for piece in pieces for word in piece.words),
+    )
+
+
+def overlapping(lines: list[Line]) -> Iterator[tuple[int, int]]:
+    """Yield the indices of lines that are shown at one time. `lines` are sorted by start."""
+    showing: list[int] = []
+    for index, line in enumerate(lines):
+        showing = [other for other in showing[-_MOST_AT_ONCE:] if lines[other].end >= line.start]
+        yield from ((other, index) for other in showing)
+        showing.append(index)
+
+
+def chains(count: int, links: Iterable[tuple[float, int, int]]) -> list[list[int]]:
+    """String indices together by links of (distance, first, second). The nearest join first."""
+    following: dict[int, int] = {}
+    # Each chain's first index by its last, and its last by its first.
+    first_of, last_of = {i: i for i in range(count)}, {i: i for i in range(count)}
+    for _, before, after in sorted(links):
+        if before in first_of and after in last_of and first_of[before] != after:
+            following[before] = after
+            first, last = first_of.pop(before), last_of.pop(after)
+            first_of[last], last_of[first] = first, last
+    found = []
+    for index in last_of:
+        found.append([index])
+        while found[-1][-1] in following:
+            found[-1].append(following[found[-1][-1]])
+    return sorted(found, key=min)
 
 
 def row_distance(first: Line, second: Line) -> float | None:
@@ -75,9 +148,9 @@ def caption_distance(first: Line, second: Line) -> float | None:
     pause = 0 if _is_displaced(first, second) else second.start - first.end
     if pause < -0.1:
         return None
-    height = max(bottom - top, other_bottom - other_top)
+    taller = max(bottom - top, other_bottom - other_top)
     near = (
-        abs(other_top - top) < 3 * height and min(right, other_right) > max(left, other_left) - 0.1
+        abs(other_top - top) < 3 * taller and min(right, other_right) > max(left, other_left) - 0.1
     )
     # One-word captions often jump about the picture.
     if not near and max(len(first.words), len(second.words)) > 2:
@@ -88,32 +161,18 @@ def caption_distance(first: Line, second: Line) -> float | None:
 def captions(lines: Iterable[Line]) -> list[list[Line]]:
     """Group rows that stand under one another and come or go together, top row first."""
     rows = sorted(lines, key=lambda line: (line.start, line.box[1]))
-    links: list[tuple[float, int, int]] = []
-    showing: list[int] = []
-    for index, line in enumerate(rows):
-        showing = [other for other in showing[-_MOST_AT_ONCE:] if rows[other].end >= line.start]
-        links += [
-            (apart, upper, lower)
-            for other in showing
-            if _in_step(rows[other], line)
-            for upper, lower in ((other, index), (index, other))
-            if (apart := row_distance(rows[upper], rows[lower])) is not None
-        ]
-        showing.append(index)
-    # The nearest rows join first, whichever of them came first.
-    groups = [[index] for index in range(len(rows))]
-    for _, upper, lower in sorted(links):
-        above, below = groups[upper], groups[lower]
-        if above is not below and above[-1] == upper and below[0] == lower:
-            above += below
-            for index in below:
-                groups[index] = above
-    distinct = {group[0]: group for group in groups}
-    return [[rows[index] for index in group] for group in distinct.values()]
+    links = [
+        (apart, upper, lower)
+        for earlier, later in overlapping(rows)
+        if _in_step(rows[earlier], rows[later])
+        for upper, lower in ((earlier, later), (later, earlier))
+        if (apart := row_distance(rows[upper], rows[lower])) is not None
+    ]
+    return [[rows[index] for index in chain] for chain in chains(len(rows), links)]
 
 
 def _in_step(first: Line, second: Line) -> bool:
-    return min(abs(first.start - second.start), abs(first.end - second.end)) < 0.3
+    return min(abs(first.start - second.start), abs(first.end - second.end)) < AT_ONCE
 
 
 def cues(lines: Iterable[Line]) -> Iterator[list[Line]]:
@@ -121,8 +180,49 @@ def cues(lines: Iterable[Line]) -> Iterator[list[Line]]:
     for first, *rest in captions(lines):
         cue = [first]
         for line in rest:
-            if abs(line.end - cue[0].end) >= 0.3 or abs(line.start - cue[0].start) >= 3:
+            if abs(line.end - cue[0].end) >= AT_ONCE or abs(line.start - cue[0].start) >= 3:
                 yield cue
                 cue = []
             cue.append(line)
         yield cue
+
+
+def runs(lines: Iterable[Line]) -> list[list[Line]]:
+    """Put lines in the order in which a phrase may run on: row by row and caption by caption."""
+    groups = captions(lines)
+    # Each group as one line, so that a caption of three rows is as near to the next as one of one.
+    wholes = [
+        replace(
+            rows[0],
+            start=min(row.start for row in rows),
+            end=max(row.end for row in rows) + _LONGEST_PAUSE,
+            box=enclosing(row.box for row in rows),
+        )
+        for rows in groups
+    ]
+    links = []
+    for pair in overlapping(wholes):
+        for before, after in (pair, pair[::-1]):
+            if (apart := _reads_on(groups[before], groups[after], wholes[after])) is not None:
+                links.append((apart, before, after))
+    return [[row for i in chain for row in groups[i]] for chain in chains(len(groups), links)]
+
+
+def is_caption(rows: list[Line]) -> bool:
+    """Whether rows look like speech, which runs on in time as a slide's text does not."""
+    brief = len(rows) <= 2 and rows[0].end - rows[0].start < _LONGEST_UNSURE_CAPTION
+    return rows[0].role == "subtitle" or (brief and rows[0].role == "other")
+
+
+def _reads_on(before: list[Line], after: list[Line], whole: Line) -> float | None:
+    last, first = before[-1], after[0]
+    if last.role == first.role and _together(last, first):
+        if last.start < first.start and (apart := row_distance(last, first)) is not None:
+            return apart - 1  # A roll-up row follows the row above, not the one whose place it has.
+        gap = max(first.box[0] - last.box[2], last.box[0] - first.box[2])
+        onwards = (last.box[0] < first.box[0]) != is_rtl(last.text)
+        if len(before) == len(after) == 1 and onwards and are_level(last, first):
+            return gap - 2 if gap < 2 * height(last) and _in_step(last, first) else None
+    if is_caption(before) and is_caption(after):
+        return caption_distance(last, replace(whole, end=first.end))
+    return None

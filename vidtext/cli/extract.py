@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vidtext.cli import arguments
 from vidtext.cli.output import Output, add_output_options, render
@@ -12,6 +13,7 @@ from vidtext.cli.task import Task
 from vidtext.cli.terminal import Bars, Status, counted, say, say_skipped, stop_on_signals, worst
 from vidtext.errors import InputError, OutputError, VidtextError
 from vidtext.files import check_writable
+from vidtext.formats.registry import Document
 from vidtext.media.logins import redacted
 from vidtext.pipeline import batch
 from vidtext.pipeline.workers import Workers
@@ -35,14 +37,15 @@ class _Extract(Task):
     def __call__(
         self,
         source: str | batch.PipeCopy,
+        path: Path | None,
         stop: threading.Event,
         progress: Callable[[float, float | None], None] | None = None,
-    ) -> tuple[Transcript, str, float]:
+    ) -> tuple[Transcript, Document, float]:
         began = time.monotonic()
         transcript = self.extractor.extract(source, self.options, progress=progress, stop=stop)
         if isinstance(source, batch.PipeCopy):
             transcript = replace(transcript, media=source.path)
-        rendered = render(transcript, self.format, self.given.role)
+        rendered = render(transcript, self.format, self.given, path)
         return transcript, rendered, time.monotonic() - began
 
 
@@ -53,18 +56,20 @@ def run(given: argparse.Namespace) -> Status:
         say(f"vidtext: {error}")
         statuses.append(Status.FAILED)
 
-    def read(name: str) -> tuple[str, tuple[Transcript, str, float] | VidtextError | None]:
+    def read(name: str) -> tuple[str, tuple[Transcript, Document, float] | VidtextError | None]:
         if stop.is_set():
             return name, None
         try:
-            if output.paths:
-                check_writable(output.paths[name])
+            if path := output.paths.get(name):
+                check_writable(path)
             with batch.for_a_worker(name) as source, bars.bar(redacted(name)) as progress:
-                return name, workers.run(source, name=redacted(name), progress=progress, stop=stop)
+                return name, workers.run(
+                    source, path, name=redacted(name), progress=progress, stop=stop
+                )
         except (InputError, OutputError) as error:
             return name, error
 
-    def write(name: str, transcript: Transcript, rendered: str, seconds: float) -> None:
+    def write(name: str, transcript: Transcript, rendered: Document, seconds: float) -> None:
         try:
             path = output.write(name, transcript, rendered)
         except OutputError as error:

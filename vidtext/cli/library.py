@@ -196,7 +196,8 @@ def run_export(given: argparse.Namespace) -> Status:
                 transcript = replace(
                     library.transcript(path), media=path if library.store.current(path) else None
                 )
-                output.write(str(path), transcript, render(transcript, output.format, output.roles))
+                rendered = render(transcript, output.format, given, output.paths.get(str(path)))
+                output.write(str(path), transcript, rendered)
                 statuses.append(Status.DONE if transcript.complete else Status.INCOMPLETE)
             except (InputError, OutputError) as error:
                 say(f"vidtext: {error}")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vidtext.cli.terminal import counted, say
 from vidtext.errors import OptionError
-from vidtext.files import MEDIA_SUFFIXES, is_database, place_for_partial, write_whole
-from vidtext.formats import registry
+from vidtext.files import MEDIA_SUFFIXES, is_database, place_for_partial
+from vidtext.formats import editing, registry
 from vidtext.formats.escaping import printable
 from vidtext.formats.subtitles import timestamp
 from vidtext.pipeline import batch
@@ -17,7 +17,6 @@ from vidtext.results import Role
 from vidtext.transcript import Transcript
 
 _MOST_PROBLEMS_SHOWN = 3
-_SHOW_THEIR_GAPS = ("json", "html")
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +35,16 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         type=_roles,
         action="extend",
         help=f"keep these lines: all, {', '.join(registry.ROLES)}",
+    )
+    add = parser.add_argument_group("subtitles").add_argument
+    add("--sentences", action="store_true", help="merge word-by-word captions into sentences")
+    add("--row", choices=editing.ROWS, help="keep this row of each cue")
+    add(
+        "--script",
+        type=str.lower,
+        choices=editing.SCRIPTS,
+        metavar="NAME",
+        help=f"keep the rows in this script: {', '.join(editing.SCRIPTS)}",
     )
 
 
@@ -57,6 +66,12 @@ class Output:
 
     @classmethod
     def plan(cls, given: argparse.Namespace, inputs: dict[str, Path]) -> "Output":
+        output = cls._placed(given, inputs)
+        registry.check_edits(output.format, _edits(given))
+        return output
+
+    @classmethod
+    def _placed(cls, given: argparse.Namespace, inputs: dict[str, Path]) -> "Output":
         several = len(inputs) > 1
         if given.out_dir:
             format = given.format or "json"
@@ -86,19 +101,22 @@ class Output:
             several,
         )
 
-    def write(self, name: str, transcript: Transcript, rendered: str) -> Path | None:
+    def write(self, name: str, transcript: Transcript, rendered: registry.Document) -> Path | None:
         """Write a rendered transcript, say what it lacks, and return where it went."""
         if path := self.paths.get(name):
             if not transcript.complete:
                 interrupted = any(p.reason == "interrupted" for p in transcript.problems)
-                looks_finished = interrupted and self.format not in _SHOW_THEIR_GAPS
-                path = place_for_partial(path, rendered.encode(), always_apart=looks_finished)
-            write_whole(path, rendered.encode())
+                looks_finished = interrupted and self.format not in registry.SHOW_THEIR_GAPS
+                path = place_for_partial(path, rendered.text.encode(), always_apart=looks_finished)
+            rendered.write(path)
             if path != self.paths[name]:
                 say(f"{name}: the partial result is in {path}, not in {self.paths[name]}")
         else:
-            sys.stdout.write(f"==> {printable(name)} <==\n{rendered}" if self.several else rendered)
+            heading = f"==> {printable(name)} <==\n" if self.several else ""
+            sys.stdout.write(heading + rendered.text)
         kept = registry.selection(transcript, self.format, self.roles)
+        if self.format in registry.SUBTITLE_FORMATS and not kept.lines:
+            say(f"{name}: no subtitles were found, so the result shows nothing")
         if left_out := len(transcript.lines) - len(kept.lines):
             say(f"{name}: {counted(left_out, 'line')} left out by role; --role all keeps them")
         if transcript.unread:
@@ -111,5 +129,11 @@ class Output:
         return path
 
 
-def render(transcript: Transcript, format: str, roles: list[Role] | None) -> str:
-    return registry.render(registry.selection(transcript, format, roles), format)
+def render(
+    transcript: Transcript, format: str, given: argparse.Namespace, path: Path | None
+) -> registry.Document:
+    return registry.document(transcript, format, given.role, _edits(given), path)
+
+
+def _edits(given: argparse.Namespace) -> editing.Edits:
+    return editing.Edits(given.sentences, given.row, given.script)

@@ -1,0 +1,162 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from PIL import Image
+
+from tests.support import line, run, transcript
+from vidtext import Problem, Unread, Word
+from vidtext.formats import registry
+from vidtext.formats.editing import columns
+from vidtext.results import Waypoint
+
+
+def row(text, left, top, start=0, end=5, size=0.04, role="other", **more):
+    """A line whose letters are all 0.3 of its height wide."""
+
+    def box(first, last):
+        edges = [left + 0.3 * size * columns(text[:at]) for at in (first, last)]
+        return edges[0], top, edges[1], top + size
+
+    words = tuple(Word(m[0], start, end, 0.9, box(*m.span())) for m in re.finditer(r"\S+", text))
+    return replace(line(text, start, end, box(0, len(text)), role, **more), words=words)
+
+
+def title(text, start=0, end=5):
+    return row(text, 0.1, 0.08, start, end, 0.08)
+
+
+def notes(*lines, **more):
+    return registry.render(transcript(*lines, **more), "md").removeprefix("# clip.mp4\n\n")
+
+
+def test_builds_merge_and_slides_part():
+    assert notes(
+        title("Plans", 0, 6),
+        row("• Buy milk", 0.1, 0.3, 1, 6),
+        row("- the cold kind", 0.15, 0.38, 2, 6),
+        row("• Go home", 0.1, 0.46, 3, 6),
+        title("Results", 5.6, 12),  # It dissolves in.
+        row("1. Got milk", 0.1, 0.3, 5.6, 9),
+        row("2. Got lost", 0.1, 0.38, 5.6, 9),
+        row("Nothing else to say", 0.1, 0.3, 9, 12),
+    ) == (
+        "## Plans (00:00)\n\n- Buy milk\n    - the cold kind\n- Go home\n\n"
+        "## Results (00:05)\n\n1. Got milk\n2. Got lost\n\n"
+        "## Results (00:09)\n\nNothing else to say\n"
+    )
+
+
+def test_slides_that_differ_in_a_number_lose_nothing():
+    assert re.findall(
+        "20..", notes(row("Sales in 2023", 0.1, 0.3, 0, 2), row("Sales in 2024", 0.1, 0.3, 2, 4))
+    ) == ["2023", "2024"]
+
+
+def test_a_slide_that_comes_back_is_listed_once():
+    slides = [title(text, 3 * n, 3 * n + 3) for n, text in enumerate(["One", "Two", "One"])]
+    assert notes(*slides) == "## One (00:00, 00:06)\n\n## Two (00:03)\n"
+
+
+def test_columns_and_wrapped_rows():
+    left, right = ["Cats sleep for most of", "the day."], ["犬は毎日散歩に行きた", "がります。"]
+    rows = [
+        row(text, x, 0.3 + 0.06 * n)
+        for x, column in ((0.1, left), (0.6, right))
+        for n, text in enumerate(column)
+    ]
+    assert notes(title("Pets"), *rows) == (
+        "## Pets (00:00)\n\nCats sleep for most of the day.\n\n犬は毎日散歩に行きたがります。\n"
+    )
+
+
+def test_code_keeps_its_indentation():
+    code = ["def area(r):", "    if r < 0:", "        raise Bad(r)", "", "    return pi * r * r"]
+    rows = [
+        row(text.strip(), 0.1 + 0.012 * (len(text) - len(text.strip())), 0.3 + 0.05 * n)
+        for n, text in enumerate(code)
+        if text
+    ]
+    assert notes(title("Code"), *rows) == "## Code (00:00)\n\n```\n" + "\n".join(code) + "\n```\n"
+
+
+def test_a_table_keeps_its_rows():
+    table = [("City", "People"), ("Oslo", "700,000"), ("Bergen", "290,000")]
+    cells = [
+        row(c, 0.1 + 0.3 * x, 0.3 + 0.1 * y) for y, r in enumerate(table) for x, c in enumerate(r)
+    ]
+    assert "| City | People |\n| --- | --- |\n| Oslo | 700,000 |\n" in notes(*cells)
+
+
+@pytest.mark.parametrize("smoothly", [True, False])
+def test_a_scrolled_page_reads_once_between_its_header_and_footer(smoothly):
+    page, lines = [f"this is row {n} of the page." for n in range(30)], []
+    for n, text in enumerate(page):
+        if smoothly:  # A row a second.
+            start, end = max(n - 9, 0), min(n + 1, 21)
+            ends = [row(text, 0.1, 0.15 + 0.07 * (n - time)).box for time in (start, end)]
+            path = Waypoint(start, ends[0]), Waypoint(end, ends[1])
+            lines.append(row(text, 0.1, 0.5, start, end, path=path))
+        else:  # In jumps, and partly back.
+            lines += [
+                row(text, 0.1, 0.15 + 0.07 * (n - first), 3 * step, 3 * step + 3)
+                for step, first in enumerate([0, 5, 10, 7, 14, 20, 16])
+                if first <= n < first + 10
+            ]
+    rendered = notes(row("Header", 0.1, 0.02, 0, 21), row("Footer", 0.1, 0.93, 0, 21), *lines)
+    assert re.findall("Header|Footer|this .*?page.", rendered) == ["Header", *page, "Footer"]
+    assert rendered.count("## ") == 1
+
+
+def test_subtitles_logos_and_gaps_begin_no_section():
+    assert notes(
+        title("One", 0, 4),
+        title("Two", 4, 8),
+        row("ACME", 0.9, 0.02, 0, 8, role="watermark"),
+        line("Hello and", 1, 2),
+        line("welcome.", 2, 3),
+        unread=(Unread(5, 6, (0, 0, 1, 1)),),
+        problems=(Problem("interrupted", 8),),
+    ) == (
+        "**Incomplete from 00:08:** interrupted\n\nOn every screen: ACME\n\n"
+        "## One (00:00)\n\n> Hello and welcome.\n\n"
+        "## Two (00:04)\n\n*Some text here could not be read.*\n"
+    )
+
+
+MARKUP = "<img src=x> ![a](b) [c]: `` ``` * _ # | --- === 1. &lt; a(b); ~~ \\ > + word".split()
+ROWS = st.builds(
+    row,
+    st.lists(st.sampled_from(MARKUP), min_size=1, max_size=5).map(" ".join),
+    *[st.sampled_from([0, 0.1, 0.15, 0.2, 0.6])] * 2,
+    st.integers(0, 2),
+    st.integers(2, 4),
+    st.sampled_from([0, 0.04, 0.08]),
+    st.sampled_from(registry.ROLES),
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(ROWS, max_size=8))
+def test_text_stays_text(lines):
+    page = MarkdownIt("js-default", {"html": True}).render(notes(*lines))
+    allowed = "h2 h3 p br ul ol li pre code blockquote table thead tbody tr th td".split()
+    assert set(re.findall(r"<(\w+)", page)) <= set(allowed)
+
+
+def test_pictures_lie_beside_the_notes_and_show_only_the_region(plain_clip, tmp_path):
+    def shapes():
+        links = re.findall(r"!\[.*\]\((.*)\)", (tmp_path / "my notes.md").read_text())
+        files = sorted((tmp_path / "my notes.pictures").glob("screen*"))
+        assert links == [f"my%20notes.pictures/{file.name}" for file in files]
+        return {np.asarray(Image.open(file)).shape for file in files}
+
+    run("extract", plain_clip, "--out", tmp_path / "my notes.md")
+    assert shapes() == {(360, 640, 3)}
+    (tmp_path / "my notes.pictures/mine.jpg").touch()
+    run("extract", plain_clip, "--out", tmp_path / "my notes.md", "--region", "0,0.75,1,1")
+    assert shapes() == {(90, 640, 3)} and (tmp_path / "my notes.pictures/mine.jpg").exists()

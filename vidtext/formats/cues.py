@@ -1,0 +1,130 @@
+"""Turns lines into the cues of a subtitle file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from vidtext.assembly import passages
+from vidtext.assembly.passages import AT_ONCE, height
+from vidtext.results import Box, Line, Waypoint, enclosing
+
+_IMAGE_SECONDS = 5.0
+_SETTLING = 0.5  # Seconds in which rows finish rolling up.
+
+
+@dataclass(frozen=True)
+class Cue:
+    start: float
+    end: float
+    rows: tuple[Line, ...]  # Top first.
+
+    @property
+    def box(self) -> Box:
+        return enclosing(row.box for row in self.rows)
+
+    @property
+    def text(self) -> str:
+        return passages.joined(row.text for row in self.rows)
+
+    @property
+    def is_at_top(self) -> bool:
+        return (self.box[1] + self.box[3]) / 2 < 1 / 3
+
+
+def cues_of(lines: Iterable[Line]) -> list[Cue]:
+    rows = _across_jumps(_whole_rows(_by_start(line for line in lines if line.text.strip())))
+    cues, standing = [], []
+    for stack in _stacks(rows):
+        if any(map(_rolls_up, stack)):
+            cues += _one_by_one(stack)
+        else:
+            standing += stack
+    for group in passages.cues(standing):
+        start, end = min(row.start for row in group), max(row.end for row in group)
+        cues.append(Cue(start, end if end > start else start + _IMAGE_SECONDS, tuple(group)))
+    return sorted(cues, key=lambda cue: (cue.start, cue.box[1]))
+
+
+def _by_start(lines: Iterable[Line]) -> list[Line]:
+    return sorted(lines, key=lambda line: (line.start, line.box[1]))
+
+
+def _whole_rows(lines: list[Line]) -> list[Line]:
+    """A wide space, as between two speakers, splits a subtitle's row into several lines."""
+    links = []
+    for pair in passages.overlapping(lines):
+        left, right = sorted(pair, key=lambda index: lines[index].box[0])
+        first, second = lines[left], lines[right]
+        gap = second.box[0] - first.box[2]
+        if (
+            first.role == second.role == "subtitle"
+            and abs(first.end - second.end) < AT_ONCE
+            and max(first.start, second.start) < min(first.end, second.end) - 0.05
+            and passages.are_level(first, second)
+            and -0.01 < gap < passages.WIDEST_SPACE
+        ):
+            links.append((gap, left, right))
+    return _by_start(
+        passages.one_row([lines[index] for index in chain])
+        for chain in passages.chains(len(lines), links)
+    )
+
+
+def _across_jumps(lines: list[Line]) -> list[Line]:
+    """A row that jumps up to make room for the next is still one row."""
+    rows: list[Line] = []
+    latest: dict[str, int] = {}
+    for line in lines:
+        index = latest.get(line.text)
+        if index is not None and _jumps_to(before := rows[index], line):
+            rows[index] = replace(before, end=line.end, path=_path(before) + _path(line))
+        else:
+            latest[line.text] = len(rows)
+            rows.append(line)
+    return rows
+
+
+def _jumps_to(before: Line, after: Line) -> bool:
+    was, now = before.box_at(before.end), after.box_at(after.start)
+    return (
+        before.start < after.start
+        and abs(after.start - before.end) < AT_ONCE
+        and abs(was[0] - now[0]) < 0.02
+        and 0.5 * height(after) < was[1] - now[1] < 2.5 * height(after)
+    )
+
+
+def _path(line: Line) -> tuple[Waypoint, ...]:
+    return line.path or (Waypoint(line.start, line.box), Waypoint(line.end, line.box))
+
+
+def _rolls_up(line: Line) -> bool:
+    first, last = _path(line)[0].box, _path(line)[-1].box
+    rises = first[1] - last[1] > 0.5 * height(line) and abs(first[0] - last[0]) < 0.02
+    return rises and line.role == "subtitle"
+
+
+def _stacks(rows: list[Line]) -> list[list[Line]]:
+    """Chain each row to the one that stood above it when it came."""
+    links = []
+    for upper, lower in passages.overlapping(rows):
+        common_end = min(rows[upper].end, rows[lower].end)
+        time = min(rows[lower].start + _SETTLING, (rows[lower].start + common_end) / 2)
+        if rows[upper].role == rows[lower].role == "subtitle":
+            apart = passages.row_distance(_as_at(rows[upper], time), _as_at(rows[lower], time))
+            links += [] if apart is None else [(apart, upper, lower)]
+    return [[rows[index] for index in chain] for chain in passages.chains(len(rows), links)]
+
+
+def _as_at(line: Line, time: float) -> Line:
+    return replace(line, box=line.box_at(time), path=()) if line.path else line
+
+
+def _one_by_one(stack: list[Line]) -> Iterator[Cue]:
+    """Show each roll-up row until the next comes: players would stack them in the wrong order."""
+    arrivals = [list(rows) for _, rows in groupby(stack, lambda row: row.start)]
+    for rows, following in zip(arrivals, [*arrivals[1:], None], strict=True):
+        start, end = rows[0].start, max(row.end for row in rows)
+        end = min(end, following[0].start) if following else end
+        time = min(start + _SETTLING, (start + end) / 2)
+        yield Cue(start, end, tuple(_as_at(row, time) for row in rows))

@@ -1,0 +1,129 @@
+"""Finds the parts of a screen whose layout carries meaning: code listings and tables."""
+
+import re
+from itertools import pairwise
+from statistics import median
+
+from vidtext.assembly.passages import are_level, height, one_row
+from vidtext.formats.editing import columns
+from vidtext.results import Line
+
+_CODE = re.compile(
+    r"\w\(|\w\[|[=!<>+-]=|\w\s*=\s*\S|[;{}]$|\w_\w|->|::|</\w|^[$>] ?\w|^\s*[\w-]+:( \S+)?$"
+    r"|^(def|class|import|from|return|const|let|fn|func|#include|SELECT|FROM|WHERE) "
+)
+_NUMBER = re.compile(r"[^\w]*\d[\d.,:]*\s?\S{0,3}")
+
+
+def pitch(line: Line) -> float:
+    """Return the mean width of a letter."""
+    return (line.box[2] - line.box[0]) / max(columns(line.text), 1) or 1e-6
+
+
+def bands(lines: list[Line]) -> list[list[Line]]:
+    """Group lines that are level: top first, and left to right in each."""
+    found: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.box[1] + line.box[3]):
+        if found and are_level(found[-1][0], line) and not _is_overlaid(line, found[-1]):
+            found[-1].append(line)
+        else:
+            found.append([line])
+    return [sorted(band, key=lambda line: line.box[0]) for band in found]
+
+
+def _is_overlaid(line: Line, band: list[Line]) -> bool:
+    return any(x.box[0] < (line.box[0] + line.box[2]) / 2 < x.box[2] for x in band)
+
+
+def listings(lines: list[Line]) -> list[list[Line]]:
+    """Grow each listing from a row of code, through the rows that have its letter width."""
+    found: list[list[Line]] = []
+    taken: set[int] = set()
+    seeds = [line for line in lines if len(line.text) > 5 and _CODE.search(line.text)]
+    for seed in sorted(seeds, key=lambda line: -len(line.text)):
+        if id(seed) in taken:
+            continue
+        rows = _around(seed, [line for line in lines if id(line) not in taken])
+        taken.update(map(id, rows))
+        widths = [pitch(row) for row in rows if len(row.text) > 5]
+        even = median(abs(width / median(widths) - 1) for width in widths) < 0.025
+        code = sum(bool(_CODE.search(row.text)) for row in rows)
+        if code > 1 and code >= (0.25 if even else 0.7) * len(rows):
+            found.append(rows)
+    return found
+
+
+def _around(seed: Line, lines: list[Line]) -> list[Line]:
+    step = pitch(seed)
+
+    def fits(line: Line) -> bool:
+        # A box is a little narrower than its cells, and the reader may miss an underscore or two.
+        slip = abs(line.box[2] - line.box[0] - step * columns(line.text)) / step
+        beside = seed.box[0] - 24 * step < line.box[0] < seed.box[2] + 8 * step
+        in_column = beside and line.box[2] > seed.box[0] - 16 * step
+        return in_column and slip < 1 + 0.08 * len(line.text) and height(line) < 1.5 * height(seed)
+
+    groups: list[list[Line]] = []
+    for line in sorted(filter(fits, lines), key=lambda line: line.box[1]):
+        if not groups or line.box[1] - groups[-1][-1].box[3] > 4 * height(seed):
+            groups.append([])
+        groups[-1].append(line)
+    return next((group for group in groups if seed in group), [seed])
+
+
+def code_rows(lines: list[Line]) -> list[str]:
+    """Set lines on the grid of a fixed-width font."""
+    step = median(pitch(line) for line in lines if len(line.text) > 5)
+    margin, rows = min(line.box[0] for line in lines), bands(lines)
+    middles = [(band[0].box[1] + band[0].box[3]) / 2 for band in rows]
+    gaps = [below - above for above, below in pairwise(middles)]
+    leading = sorted(gaps)[len(gaps) // 3] if gaps else 0
+    texts = []
+    for band, gap in zip(rows, [0, *gaps], strict=True):
+        texts += [""] * min(round(gap / leading) - 1 if leading else 0, 2)
+        text = ""
+        for line in band:
+            spaces = round((line.box[0] - margin) / step) - columns(text)
+            text += " " * max(spaces, bool(text)) + line.text
+        texts.append(text)
+    return texts
+
+
+def whole_rows(lines: list[Line]) -> list[Line]:
+    """Join the pieces of each row, such as a bullet and its text."""
+    rows = []
+    for band in bands(lines):
+        groups = [[band[0]]]
+        for left, right in pairwise(band):
+            is_marker = len(left.text) <= 3 and not left.text[-1].isalnum()
+            if right.box[0] - left.box[2] < (6 if is_marker else 1.5) * pitch(right):
+                groups[-1].append(right)
+            else:
+                groups.append([right])
+        rows += map(one_row, groups)
+    return rows
+
+
+def tables(rows: list[Line]) -> list[list[list[Line]]]:
+    """Find runs of bands whose cells stand under one another, and are not columns of prose."""
+    runs: list[list[list[Line]]] = []
+    for band in bands(rows):
+        if runs and len(band) > 1 and _line_up(runs[-1][-1], band):
+            runs[-1].append(band)
+        else:
+            runs.append([band])
+    return [run for run in runs if len(run) > 2 and _holds_values(run)]
+
+
+def _line_up(above: list[Line], below: list[Line]) -> bool:
+    return len(above) == len(below) and all(
+        min(a.box[2], b.box[2]) > max(a.box[0], b.box[0]) and b.box[1] - a.box[3] < 3 * height(a)
+        for a, b in zip(above, below, strict=True)
+    )
+
+
+def _holds_values(run: list[list[Line]]) -> bool:
+    return any(
+        2 * sum(bool(_NUMBER.fullmatch(cell.text)) for cell in column) > len(column)
+        for column in zip(*run, strict=True)
+    ) or (len(run[0]) > 2 and all(len(cell.text.split()) <= 2 for band in run for cell in band))

@@ -1,0 +1,105 @@
+"""Pictures of the video for reports and notes. They show no more than the transcript covers."""
+
+import io
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, pairwise
+
+import numpy as np
+from PIL import Image
+
+from vidtext.inference.pixels import Pixels
+from vidtext.media.file import FileSource
+from vidtext.media.frame import Frame
+from vidtext.options import Options
+from vidtext.results import Box
+from vidtext.transcript import Transcript
+
+_COVER_COLOUR = 96
+_COVER_MARGIN = 0.4  # Of a row's height: outlines, shadows and accents reach beyond its box.
+_COVER_SLACK = 0.1  # Seconds before and after a line.
+_WORTH_SEEKING = 8.0  # Seconds.
+_SEEKABLE = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
+
+
+class Footage:
+    """The time and region that were read, with the lines that were left out painted over."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        assert transcript.media is not None
+        self._media, self._source = transcript.media, transcript.source
+        self._left_out = transcript.left_out
+        self._spans = np.array([(line.start, line.end) for line in self._left_out]).reshape(-1, 2)
+
+    def frames(self, start: float = 0.0) -> Iterator[tuple[Frame, float]]:
+        """Yield each frame, with the time of the next."""
+        start = max(start, self._source.start)
+        # The duration is rounded, and may lie just past the start of a frame that was not read.
+        end = (
+            max(self._source.duration - 0.001, start + 1e-4) if self._source.duration else math.inf
+        )
+        with closing(FileSource(self._media, Options(start, end)).read()) as items:
+            frames = (item for item in items if isinstance(item, Frame))
+            for frame, following in pairwise(chain(frames, [None])):
+                assert frame is not None
+                yield frame, following.time if following else math.inf
+
+    def frames_at(self, times: list[float]) -> Iterator[Frame]:
+        """Yield the frame that shows at each of these sorted times."""
+        seekable = str(self._media if not isinstance(self._media, bytes) else "").lower()
+        frames, frame, until = self.frames(), None, -math.inf
+        for time in times:
+            if seekable.endswith(_SEEKABLE) and time > max(until, 0) + _WORTH_SEEKING:
+                frames = self.frames(time)
+            while until <= time:
+                frame, until = next(frames)
+            assert frame is not None
+            yield frame
+
+    def picture(self, frame: Frame, longer_side: int | None = None) -> Pixels:
+        left, top, right, bottom = self._source.region
+        longest = max(frame.width * (right - left), frame.height * (bottom - top))
+        scale = min(1, (longer_side or longest) / longest)
+        width, height = (max(2, round(side * scale / 2) * 2) for side in frame.size)
+        pixels = frame.colour if scale == 1 else frame.scaled(width, height)
+        if covers := self._covers(frame):
+            pixels = pixels.copy()
+            for box in covers:
+                part(pixels, box, _COVER_MARGIN)[:] = _COVER_COLOUR
+        return part(pixels, self._source.region)
+
+    def within_region(self, box: Box) -> Box:
+        """Turn fractions of the whole picture into fractions of what `picture` returns."""
+        left, top, right, bottom = self._source.region
+        x0, x1 = ((edge - left) / (right - left) for edge in box[::2])
+        y0, y1 = ((edge - top) / (bottom - top) for edge in box[1::2])
+        return x0, y0, x1, y1
+
+    def _covers(self, frame: Frame) -> list[Box]:
+        starts, ends = self._spans.T
+        showing = (starts - _COVER_SLACK <= frame.time) & (frame.time <= ends + _COVER_SLACK)
+        # A moving line is also covered where it just was and soon will be, in case it jumps.
+        return [
+            self._left_out[index].box_at(frame.time + shift)
+            for index in np.flatnonzero(showing)
+            for shift in (-_COVER_SLACK, 0, _COVER_SLACK)
+        ]
+
+
+def part(pixels: Pixels, box: Box, margin: float = 0.0) -> Pixels:
+    """Return a view of a box, at least one pixel large. `margin` is a share of its shorter side."""
+    height, width = pixels.shape[:2]
+    left, top, right, bottom = np.multiply(box, (width, height) * 2).tolist()
+    reach = margin * min(right - left, bottom - top) + (2 if margin else 0)
+    x, y = (
+        min(max(round(edge - reach), 0), side - 1) for edge, side in ((left, width), (top, height))
+    )
+    return pixels[y : max(round(bottom + reach), y + 1), x : max(round(right + reach), x + 1)]
+
+
+def jpeg(pixels: Pixels, largest: tuple[int, int] | None = None) -> bytes:
+    picture, encoded = Image.fromarray(pixels), io.BytesIO()
+    picture.thumbnail(largest or picture.size)
+    picture.save(encoded, "JPEG", quality=82)
+    return encoded.getvalue()
