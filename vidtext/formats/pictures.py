@@ -5,13 +5,15 @@ import math
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, pairwise
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from vidtext.inference.pixels import Pixels
-from vidtext.media.file import FileSource
+from vidtext.media.file import FileSource, View
 from vidtext.media.frame import Frame
+from vidtext.media.stills import frames_at
 from vidtext.options import Options
 from vidtext.results import Box
 from vidtext.transcript import Transcript
@@ -32,9 +34,9 @@ class Footage:
         self._left_out = transcript.left_out
         self._spans = np.array([(line.start, line.end) for line in self._left_out]).reshape(-1, 2)
 
-    def frames(self, start: float = 0.0) -> Iterator[tuple[Frame, float]]:
+    def frames(self) -> Iterator[tuple[Frame, float]]:
         """Yield each frame, with the time of the next."""
-        start = max(start, self._source.start)
+        start = self._source.start
         # The duration is rounded, and may lie just past the start of a frame that was not read.
         end = (
             max(self._source.duration - 0.001, start + 1e-4) if self._source.duration else math.inf
@@ -47,15 +49,13 @@ class Footage:
 
     def frames_at(self, times: list[float]) -> Iterator[Frame]:
         """Yield the frame that shows at each of these sorted times."""
-        seekable = str(self._media if not isinstance(self._media, bytes) else "").lower()
-        frames, frame, until = self.frames(), None, -math.inf
+        can_seek = isinstance(self._media, Path) and self._media.suffix.lower() in _SEEKABLE
+        passes: list[list[float]] = []
         for time in times:
-            if seekable.endswith(_SEEKABLE) and time > max(until, 0) + _WORTH_SEEKING:
-                frames = self.frames(time)
-            while until <= time:
-                frame, until = next(frames)
-            assert frame is not None
-            yield frame
+            if not passes or (can_seek and time > passes[-1][-1] + _WORTH_SEEKING):
+                passes.append([])
+            passes[-1].append(time)
+        return (frame for near in passes for _, frame in frames_at(self._media, near, View()))
 
     def picture(self, frame: Frame, longer_side: int | None = None) -> Pixels:
         left, top, right, bottom = self._source.region
