@@ -62,14 +62,11 @@ function boxAt(entry, time) {
   return a.box.map((edge, i) => edge + ((b.box[i] - edge) * (time - a.time)) / (b.time - a.time));
 }
 
-/** A word's box is from its own moment, and has moved with its line since. */
 function wordBoxAt(entry, word, time) {
   if (!word.box) return boxAt(entry, time);
-  const [was, is] = [boxAt(entry, word.time), boxAt(entry, time)];
-  // An edge that is cut off by the picture's seems to lag, so go by the one that moved further.
-  const shifts = [0, 1].map((axis) => [axis, axis + 2].map((i) => is[i] - was[i]).sort((a, b) => b * b - a * a)[0]);
-  if (was[2] - was[0] > 0.98 && entry.path && Math.abs(time - word.time) > 0.02) return null;
-  return word.box.map((edge, i) => edge + shifts[i % 2]);
+  // Older transcripts say where a moving word is at its own moment only.
+  const isUnknown = entry.path && !word.path && Math.abs(time - word.time) > 0.02;
+  return isUnknown ? null : boxAt(word, time);
 }
 
 function drawBox(box, className) {
