@@ -188,6 +188,7 @@ class MediaMtx(Server):
         """Given a name such as "IP:127.0.0.1", it signs itself a certificate for rtsps://."""
         super().__init__()
         self._tls_port = _free_port()
+        self._ports = {scheme: _free_port() for scheme in ("rtmp", "rtmps", "http", "srt")}
         if certified_as:
             self._sign_certificate(certified_as)
 
@@ -197,7 +198,15 @@ class MediaMtx(Server):
     def tls_url(self, path: str = "cam", login: str = "") -> str:
         return f"rtsps://{login}127.0.0.1:{self._tls_port}/{path}"
 
+    def url_for(self, scheme: str, path: str = "cam", login: str = "") -> str:
+        """The same stream by RTMP, HLS or SRT. With a certificate, HLS is served by https."""
+        place = f"{scheme}://{login}127.0.0.1:{self._ports[scheme.replace('https', 'http')]}"
+        if scheme == "srt":
+            return f"{place}?streamid=read:{path}"
+        return f"{place}/{path}" + "/index.m3u8" * scheme.startswith("http")
+
     def arguments(self) -> list[str]:
+        tls = self.certificate.exists()
         rtp, srtp = (_free_port() // 2 * 2 for _ in range(2))
         (self.folder / "mtx.yml").write_text(f"""
 logLevel: warn
@@ -205,14 +214,17 @@ rtspAddress: 127.0.0.1:{self.port}
 rtspTransports: [tcp, udp]
 rtpAddress: 127.0.0.1:{rtp}
 rtcpAddress: 127.0.0.1:{rtp + 1}
-rtspEncryption: "{"optional" if self.certificate.exists() else "no"}"
+rtspEncryption: "{"optional" if tls else "no"}"
 rtspsAddress: 127.0.0.1:{self._tls_port}
 srtpAddress: 127.0.0.1:{srtp}
 srtcpAddress: 127.0.0.1:{srtp + 1}
-rtmp: false
-hls: false
+rtmpAddress: 127.0.0.1:{self._ports["rtmp"]}
+rtmpEncryption: "{"optional" if tls else "no"}"
+rtmpsAddress: 127.0.0.1:{self._ports["rtmps"]}
+hlsAddress: 127.0.0.1:{self._ports["http"]}
+hlsEncryption: {str(tls).lower()}
+srtAddress: 127.0.0.1:{self._ports["srt"]}
 webrtc: false
-srt: false
 authInternalUsers:
   - user: any
     permissions: [{{action: publish}}, {{action: read, path: cam}}]

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import threading
 
 import pytest
 from hypothesis import settings
@@ -53,3 +55,27 @@ def postgres(program):
     program("postgres")
     with servers.Postgres() as server:
         yield server
+
+
+@pytest.fixture
+def ffmpeg(program, tmp_path, plain_clip):
+    """Run it beside plain.mp4, and return the last argument's bytes; `-` is a pipe."""
+    (tmp_path / "plain.mp4").write_bytes(plain_clip.read_bytes())
+
+    def run(arguments):
+        words = arguments.split()
+        command = [program("ffmpeg"), "-nostdin", "-v", "error", "-y", *words]
+        piped = subprocess.check_output(command, cwd=tmp_path)
+        return piped or (tmp_path / words[-1]).read_bytes()
+
+    return run
+
+
+@pytest.fixture
+def stop():
+    """Ends a watch that never sees what its test waits for."""
+    event = threading.Event()
+    timer = threading.Timer(90, event.set)
+    timer.start()
+    yield event
+    timer.cancel()

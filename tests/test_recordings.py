@@ -1,7 +1,6 @@
 """Files as recorders and converters leave them: cut or whole, with odd clocks and tracks."""
 
 import io
-import subprocess
 
 import pytest
 from PIL import Image
@@ -16,20 +15,6 @@ from vidtext.media.subtitles import subtitle_tracks
 SOUND = "-f lavfi -t 5 -i sine"
 PATTERN = "-f lavfi -i testsrc=160x96:25:2,format=yuv420p"
 VARIABLE = r"-vf select=lt(n\,20)+not(mod(n\,15)) -vsync vfr"
-
-
-@pytest.fixture
-def ffmpeg(program, tmp_path, plain_clip):
-    """Run it beside plain.mp4, and return the last argument's bytes; `-` is a pipe."""
-    (tmp_path / "plain.mp4").write_bytes(plain_clip.read_bytes())
-
-    def run(arguments):
-        words = arguments.split()
-        command = [program("ffmpeg"), "-nostdin", "-v", "error", "-y", *words]
-        piped = subprocess.check_output(command, cwd=tmp_path)
-        return piped or (tmp_path / words[-1]).read_bytes()
-
-    return run
 
 
 def decoded(media):

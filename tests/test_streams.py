@@ -21,16 +21,6 @@ from vidtext import OptionError, Policy, Stream, StreamError
 from vidtext.media.logins import redacted, scrubbed
 
 
-@pytest.fixture
-def stop():
-    """Ends a watch that never sees what its test waits for."""
-    event = threading.Event()
-    timer = threading.Timer(90, event.set)
-    timer.start()
-    yield event
-    timer.cancel()
-
-
 def until(events, wanted):
     return next(event for event in events if wanted(event))
 
@@ -224,7 +214,7 @@ def test_an_at_sign_in_the_path_names_no_other_host(place):
     assert Stream(url).url_with_login() == url
 
 
-def test_only_rtsp_is_a_stream():
+def test_a_file_is_no_stream():
     with pytest.raises(OptionError):
         Stream("file:///clip.mp4")
     assert (

@@ -98,7 +98,7 @@ class Extractor:
         evidence: PathName | None = None,
         stop: threading.Event | None = None,
     ) -> Generator[Event, None, None]:
-        """Yield events as they happen. A string that begins with rtsp:// opens that stream."""
+        """Yield events as they happen. A string that is a stream's address opens it."""
         options = options or Options()
         if isinstance(source, str) and is_stream_url(source):
             source = Stream(source)

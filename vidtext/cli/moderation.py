@@ -46,12 +46,14 @@ def add_commands(commands: arguments.Commands) -> None:
     arguments.add_reading_options(scan)
 
     stream = arguments.add_command(
-        commands, "stream", "read a live RTSP stream, as JSON Lines", run_stream
+        commands, "stream", "read a live stream, as JSON Lines", run_stream
     )
     stream.add_argument(
-        "url", help="rtsp://...; the login may be in VIDTEXT_RTSP_USER and VIDTEXT_RTSP_PASSWORD"
+        "url",
+        help="rtsp://, rtmp://, srt://, udp:// or an HLS playlist's https://...; an RTSP login "
+        "may be in VIDTEXT_RTSP_USER and VIDTEXT_RTSP_PASSWORD",
     )
-    stream.add_argument("--transport", choices=("tcp", "udp"), default="tcp")
+    stream.add_argument("--transport", choices=("tcp", "udp"), default="tcp", help="for RTSP")
     stream.add_argument(
         "--timeout",
         type=arguments.seconds,
@@ -62,12 +64,12 @@ def add_commands(commands: arguments.Commands) -> None:
     stream.add_argument(
         "--ca-file",
         metavar="FILE",
-        help="for rtsps://, PEM certificates to trust in place of the system's",
+        help="for TLS, PEM certificates to trust in place of the system's",
     )
     stream.add_argument(
         "--insecure",
         action="store_true",
-        help="for rtsps://, accept any certificate, even an impostor's",
+        help="for TLS, accept any certificate, even an impostor's",
     )
     add_policy_options(stream)
     arguments.add_reading_options(stream, of_files=False)

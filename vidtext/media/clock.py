@@ -9,7 +9,7 @@ from av.container import InputContainer
 from vidtext.media.container import STREAMED_AVI_FRAMES, format_of
 
 # Formats whose clock may be reset midway, as where recordings were joined.
-_DISCONTINUOUS = ("mpegts", "mpeg", "ogg", "hls", "rtsp", "live_flv")
+_DISCONTINUOUS = ("mpegts", "mpeg", "ogg")
 _LONGEST_PAUSE = 10.0  # Seconds. FFmpeg's own tools take a longer one for a jump of the clock.
 _JITTER = 0.5  # Seconds by which a timestamp may fall back without the clock having been reset.
 
@@ -34,14 +34,15 @@ def declared_duration(container: InputContainer) -> float | None:
 
 class Clock:
     def __init__(self, stream: av.VideoStream, zero: float | None = None) -> None:
-        """`zero` is the timestamp to count from; by default, the first picture's."""
+        """`zero` is a file's first timestamp. A live stream counts from its first picture, and
+        its reader judges jumps ahead by the wall clock."""
         rate, kind = (
             float(stream.guessed_rate or stream.average_rate or 25),
             format_of(stream.container),
         )
         self._unit = float(stream.time_base or 0)
         self._by_decode_order = kind == "avi"  # It stores no other times.
-        self._may_jump = kind in _DISCONTINUOUS
+        self._may_jump = kind in _DISCONTINUOUS and zero is not None
         self.step = 1 / rate if 0.001 < rate < 1001 else 0.04
         self._zero = None if self._by_decode_order else zero
         self._last: float | None = None

@@ -81,11 +81,7 @@ def _open_path(name: str) -> BinaryIO:
     except (OSError, ValueError) as error:
         if "://" in name:
             scheme = name.split("://")[0]  # The rest may hold a password.
-            advice = (
-                "use `vidtext stream` or Extractor.watch"
-                if "rtsp" in scheme
-                else "download it first"
-            )
+            advice = "download it first, or if it is live use `vidtext stream` or Extractor.watch"
             raise InputError(f"{scheme}://...: an address, not a file; {advice}") from None
         raise InputError(f"{name}: {getattr(error, 'strerror', error)}") from None
 

@@ -6,7 +6,9 @@ from urllib.parse import quote, unquote
 _LOGIN = re.compile(r"(?<=://)([^:/]*):(.*)@", re.DOTALL)
 # A host with a dot or a port ends the login, even if the path after it holds another @.
 _LOGIN_BEFORE_HOST = re.compile(r"(?<=://)([^:/]*):([^/]*)@(?=[^/@]*(?:\.\w+|:\d+|\])/)")
-_IN_QUERY = re.compile(r"(?i)((?:password|passwd|pass|pwd|token|secret|key)=)([^&\s]*)")
+_IN_QUERY = re.compile(
+    r"(?i)((?:password|passphrase|streamid|passwd|pass|pwd|token|secret|key)=)([^&\s]*)"
+)
 
 
 def escaped_login(url: str) -> str:

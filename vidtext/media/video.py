@@ -89,7 +89,8 @@ def as_frames(
         picture = item.picture
         if shown is None:
             try:
-                shown = Presentation.of(picture, float(stream.sample_aspect_ratio or 1))
+                aspect = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio
+                shown = Presentation.of(picture, float(aspect or 1))
                 Frame(picture, 0, 0, scalers, shown).scaled(16, 16)
             except av.FFmpegError:
                 raise InputError(f"{name}: cannot convert {picture.format.name} pixels") from None

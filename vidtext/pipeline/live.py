@@ -5,7 +5,8 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from vidtext.media.stream import Outage, Stream, StreamReader
+from vidtext.media.live.reader import Outage, StreamReader
+from vidtext.media.stream import Stream
 from vidtext.options import Options
 from vidtext.pipeline.loop import Pipeline, Stages
 from vidtext.pipeline.shown import Shown
@@ -27,7 +28,7 @@ def live_events(
 
 def _events(reader: StreamReader, pipeline: Pipeline, stop: threading.Event) -> Iterator[Event]:
     damage: Problem | None = None
-    while not stop.is_set():
+    while not (stop.is_set() or reader.finished):
         item = reader.take(_POLL)
         if isinstance(item, Problem) and item.reason == "damaged data":
             damage = replace(item, start=damage.start) if damage else item

@@ -1,4 +1,4 @@
-"""Which certificates an rtsps:// server may show, and why one was refused."""
+"""Which certificates a server may show, and why one was refused."""
 
 import os
 import socket
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from vidtext.errors import OptionError
 
 CaFile = str | os.PathLike[str] | None
-_RTSPS_PORT = 322
+_PORTS = {"rtsps": 322, "rtmps": 443}
 
 
 def tls_options(verify: bool, ca_file: CaFile) -> dict[str, str]:
@@ -31,7 +31,16 @@ def trusting(ca_file: CaFile) -> ssl.SSLContext:
                 "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
             )
             raise OptionError(f"{trusted}: {cause}") from None
+    else:
+        context.load_default_certs()  # Windows keeps them in a store, not a file.
     return context
+
+
+def refusal(error: ssl.SSLCertVerificationError) -> str:
+    return (
+        f"the server's certificate was refused: {error.verify_message.rstrip('.')}. Trust it "
+        "with --ca-file (ca_file=), or skip the check with --insecure (verify=False)"
+    )
 
 
 def certificate_fault(url: str, context: ssl.SSLContext, timeout: float) -> str | None:
@@ -39,11 +48,11 @@ def certificate_fault(url: str, context: ssl.SSLContext, timeout: float) -> str 
     parts = urlsplit(url)
     try:
         with socket.create_connection(
-            (parts.hostname, parts.port or _RTSPS_PORT), timeout
+            (parts.hostname, parts.port or _PORTS[parts.scheme]), timeout
         ) as plain:
             context.wrap_socket(plain, server_hostname=parts.hostname).close()
     except ssl.SSLCertVerificationError as error:
-        return error.verify_message.rstrip(".")
+        return refusal(error)
     except OSError:
         pass
     return None
