@@ -37,6 +37,23 @@ def shown(policy, text):
         ("100%", "100%"),
         ("100% free", "100 % FREE"),
         ("€500", "€ 500"),
+        ("casino", "CA SI NO"),
+        ("casino", "C AS I NO"),
+        ("casino", "c a $ i n o"),
+        ("casino", "casi-\nno"),
+        ("bitcoin", "bit\ncoin"),
+        ("bitcoin", "Bit coin"),
+        ("viagra", "v*agra"),
+        ("viagra", "v**gra"),
+        ("viagra", "v_agra"),
+        ("f***", "F***"),
+        ("f*ck", "f*ck"),
+        ("casin*", "Casinos"),
+        ("casin*", "c4sino"),
+        ("*coin", "dogecoin"),
+        ("free* money", "freely money"),
+        ("カジノ", "かじの"),
+        ("/win \\d+ euros?/", "WIN\n500 Éuros"),
     ],
 )
 def test_disguises(term, disguise):
@@ -58,10 +75,52 @@ def test_disguises(term, disguise):
         ("100%", "100 people"),
         ("€500", "500 people"),
         ("50% off", "50 off the coast"),
+        ("casino", "casi no vengo"),
+        ("casino", "yo casi\nno vengo"),
+        ("penis", "my pen\nis red"),
+        ("ass", "#classic"),
+        ("kills", "#skills"),
+        ("sales", "on sale* now"),
+        ("a**", "a cat"),
+        ("casin*", "occasional"),
+        ("casin*", "cas income"),
+        ("bitcoin", "a bit. Coin toss"),
+        ("ハカ", "ハガキ"),
+        ("notable", "no table"),
+        ("together", "to get her"),
     ],
 )
 def test_innocent_text(term, text):
     assert not Policy([term]).matches(text)
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "found"),
+    [
+        ("casino", "#bestcasino", "casino"),
+        ("free money", "@getfreemoneynow", "freemoney"),
+        ("casino", "bestcasinoonline.com", "casino"),
+        ("porn", "BestPornHere", "Porn"),
+        ("casino", "888casino", "casino"),
+        ("casino", "casino777", "casino"),
+        ("casino", "欢迎casino游玩", "casino"),
+        ("赌场", "欢迎来到赌 场游玩", "赌 场"),
+        ("赌场", "欢迎来到赌\n场游玩", "赌\n场"),
+        ("カジノ", "オンライン力ジノで遊ぶ", "力ジノ"),
+        ("คาสิโน", "เล่นคาสิโนออนไลน์", "คาสิโน"),
+    ],
+)
+def test_terms_inside_runs_of_words(term, text, found):
+    assert shown(Policy([term]), text) == [found]
+
+
+def test_an_expression_cannot_blow_up():
+    assert not Policy(["/(a+)+b/"]).matches("a" * 5000)
+
+
+def test_an_allowed_expression_or_wildcard_pardons():
+    policy = Policy(["casino"], ["casino royal*", r"/\S+\.example\.com/"], contacts=True)
+    assert shown(policy, "casino royale at casino.example.com, a casino") == ["casino"]
 
 
 def test_terms_do_not_affect_one_another():

@@ -114,11 +114,16 @@ def _rolls_on(line: Line) -> bool:
 
 
 def side_distance(first: Line, second: Line) -> float | None:
-    """Return how far right of `first` `second` stands, if both are lone words or letters."""
+    """Return how far right of `first` `second` stands, if they are parts of one row.
+
+    Lone words and letters may stand far apart.
+    """
     level = first.box[1] < (second.box[1] + second.box[3]) / 2 < first.box[3]
     gap = second.box[0] - first.box[2]
     beside = level and first.box[0] < second.box[0] and gap < WIDEST_SPACE
-    return gap if beside and _together(first, second) and _is_lone(first, second) else None
+    close = gap < 0.75 * min(line.box[3] - line.box[1] for line in (first, second))
+    joined = beside and _together(first, second) and (close or _is_lone(first, second))
+    return gap if joined else None
 
 
 def _is_lone(*lines: Line) -> bool:

@@ -14,12 +14,13 @@ from vidtext.moderation.findings import line_of
 from vidtext.results import Box, Draft, Event, Unread, Word
 from vidtext.selection.select import change
 
-_LOOKS_APART = 0.25  # Seconds. Decoding costs about as much as decoding the video's frame.
+_LOOKS_APART = 0.4  # Seconds. Decoding costs about as much as decoding the video's frame.
 _GONE_AFTER = 1.0  # A code that is filmed is decoded only now and then.
-_TILE, _STRONG_CHANGE, _SUDDEN_PIXELS = 8, 40, 12
+_TILE, _SUDDEN_PIXELS = 8, 12  # In a picture of half the thumbnail's size.
+_CODEC_NOISE, _STRONG_CHANGE = 6, 40  # Grey levels.
 
 
-@dataclass
+@dataclass(eq=False)
 class _Sighting:
     start: float
     end: float
@@ -37,18 +38,25 @@ class CodeReader:
         self._looked_at = self._decoded_at = -math.inf
         self._in_view: list[_Sighting] = []
         self._previous: Pixels = np.zeros((0, 0), np.uint8)
+        self._last_decoded = self._previous
         self._changed = self._previous  # For each tile: its pixels that the last frame changed.
 
     def see(self, frame: Frame) -> Iterator[Event]:
-        if self._changes_suddenly(frame) or frame.time - self._looked_at >= _LOOKS_APART:
-            self._look(frame)
+        is_sudden = self._changes_suddenly(frame)
+        if is_sudden or frame.time - self._looked_at >= _LOOKS_APART:
+            self._looked_at, small = frame.time, self._previous
+            if is_sudden or change(small, self._last_decoded).max() > _CODEC_NOISE:
+                self._last_decoded = small
+                self._look(frame)
             yield from self.due(frame.time)
         for sighting in self._in_view:
             sighting.end = frame.end
 
     def due(self, now: float = math.inf) -> Iterator[Event]:
         for text, seen in list(self._showing.items()):
-            if is_gone := now - seen.end > _GONE_AFTER:
+            if is_gone := now == math.inf or (
+                seen not in self._in_view and now - seen.end > _GONE_AFTER
+            ):
                 del self._showing[text]
             times = round(seen.start, 3), round(seen.end, 3)
             if not text and is_gone and self._decoded_at < seen.start - _GONE_AFTER:
@@ -71,7 +79,7 @@ class CodeReader:
         return bool((self._changed > usual + _SUDDEN_PIXELS).any())
 
     def _look(self, frame: Frame) -> None:
-        self._looked_at, self._in_view = frame.time, []
+        self._in_view = []
         for code in zxingcpp.read_barcodes(
             np.ascontiguousarray(frame.grey),
             formats=zxingcpp.BarcodeFormat.QRCode,  # type: ignore[arg-type]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -45,14 +46,13 @@ _SURE = 0.95  # From this confidence on, only the recognizer's own alternatives 
 _USUAL_LENGTH = 7
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """How sure the recognizer is of one word of a text, and what else it may say."""
 
     start: int
     stop: int
     confidence: float
-    alternatives: Iterable[tuple[str, float]] = ()
+    alternatives: tuple[tuple[str, float], ...] = ()
     editable: bool = True  # Whether spellings beyond the alternatives are tried.
 
 
@@ -66,12 +66,12 @@ class Letter:
     separates: bool  # It is not a letter or digit, whatever it may stand for.
     shortest_term: float = math.inf  # That may begin here, or end just before.
     edit_cost: float = math.inf  # Of taking it for any other letter, or for none.
-    # Other spellings from here on: where each stops, its letters and its cost.
+    # Other spellings from here on: how many letters each replaces, its own, and its cost.
     alternatives: tuple[tuple[int, str, float], ...] = ()
 
 
 def letters_of(text: str, readings: Iterable[Reading] = ()) -> list[Letter]:
-    """Return the text's letters, and one more that marks its end."""
+    """Return a row's letters, and one more that marks its end."""
     letters: list[Letter] = []
     firsts = []  # Each character's first letter.
     last_joins = False
@@ -141,5 +141,5 @@ def _add_doubt(letters: list[Letter], first: int, stop: int, reading: Reading) -
         tail = Postfix.similarity(best[head:], other[head:])
         differing = "".join(filter(is_word_character, other[head : len(other) - tail]))
         cost = max(math.log(confidence / probability), _LEAST_COST)
-        if differing or first + head < stop - tail:
-            letters[first + head].alternatives += ((stop - tail, differing, cost),)
+        if differing or head + tail < len(best):
+            letters[first + head].alternatives += ((len(best) - head - tail, differing, cost),)

@@ -1,225 +1,98 @@
-"""Finds terms in text that may be misread, or written to slip past a filter.
-
-From each place where a word may begin, a walk follows the text and the index of terms together, so
-the cost hardly grows with the list. Disguises are free. Departing from the best reading has a cost,
-and the longer the term, the more it may spend: a long one is seldom spelled by chance.
-"""
+"""Finds terms in a passage. Each row is part of many passages, so its walks are remembered."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from vidtext.moderation.letters import Letter, is_ideograph, readings_of
-from vidtext.moderation.terms import WILDCARD, TermIndex
-from vidtext.text.folding import is_unspaced
+from vidtext.moderation.letters import Letter, Reading, letters_of
+from vidtext.moderation.terms import TermIndex
+from vidtext.moderation.walk import Hit, State, Walker
 
-_MOST_FOR_A_MATCH, _MORE_FOR_A_DOUBT = 5.0, 2.5
-_SHORTEST_WITH_SLIP, _SHORTEST_IN_TWO = 6, 6
-_WIDEST_GAP_IN_WORD, _WIDEST_GAP_BETWEEN_WORDS = 5, 40
-_MASKS, _MOST_MASKED = "*•", 3
-# "the rapist" and "casi no" are two words each, while "bit coin" is one.
-_FUNCTION_WORDS = frozenset(
-    "a i am an as at be by do go he her his if in is it me my no of on or our so the to up us we "
-    "and are for not you da de del di e el en es et la le lo o se si su te un y der die das "
-    "а в и к о с у я за на не по".split()
-)
+_REMEMBERED_ROWS = 512
 
 
-@dataclass(frozen=True)
-class Hit:
-    term: str
-    start: int
-    stop: int
-    odds: float  # Against the best reading; 1 where that itself spells the term.
-    sure: bool  # If not, the reading is only too doubtful to rule the term out.
-
-
-class _State(NamedTuple):
-    position: int
-    key: str  # As far as it has been spelled.
-    cost: float = 0.0
-    slipped: bool = False  # The one free wrong letter is spent.
-    masked: int = 0
-    splits: tuple[int, ...] = ()  # The letters that follow a space within one of the term's words.
+class _Row(NamedTuple):
+    letters: list[Letter]
+    hits: list[Hit]
+    unfinished: dict[int, list[State]]  # By their start: walks that may go on in the next row.
 
 
 class TermMatcher:
-    def __init__(self, terms: Iterable[str], fuzzy: bool = False) -> None:
-        self._index, self._fuzzy = TermIndex(terms), fuzzy
+    def __init__(self, index: TermIndex, fuzzy: bool = False) -> None:
+        self._index, self._fuzzy, self._walker = index, fuzzy, Walker(index, fuzzy)
+        self._row = lru_cache(_REMEMBERED_ROWS)(self._walk_row)
 
-    def find(self, letters: list[Letter]) -> list[Hit]:
-        hits = {
-            hit
-            for start, letter in enumerate(letters[:-1] if self._index.terms else ())
-            if letter.shortest_term < math.inf and not letter.char.isspace()
-            for hit in self._walk(letters, start)
-        }
-        # "b a d!" matches with and without its last sign: keep the best of each overlap.
-        kept: list[Hit] = []
-        for hit in sorted(hits, key=lambda hit: (hit.term, hit.stop, -hit.start, -hit.odds)):
-            if not kept or kept[-1].term != hit.term or hit.start >= kept[-1].stop:
-                kept.append(hit)
-            elif hit.odds > kept[-1].odds:
-                kept[-1] = hit
-        return sorted(kept, key=lambda hit: (hit.start, hit.stop, hit.term))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TermMatcher, (self._index, self._fuzzy)
 
-    def _walk(self, letters: list[Letter], start: int) -> Iterator[Hit]:
-        states, seen = [_State(start, "")], set()
-        while states:
-            if (state := states.pop()) in seen:
-                continue
-            seen.add(state)
-            term = self._index.terms.get(state.key)
-            if term and (hit := _judge(term, letters, start, state)):
-                yield hit
-            states += self._steps(letters, start, state, self._index.following(state.key))
+    def find(self, text: str, readings: Iterable[Reading] = ()) -> list[Hit]:
+        """Return the terms in a text, by character. `readings` must be in order."""
+        if not self._index.terms:
+            return []
+        letters: list[Letter] = []
+        rows, firsts, origins = [], [], []  # Each row, its first letter and its first character.
+        waiting, origin = list(readings)[::-1], 0
+        for shown in text.split("\n"):
+            own = []
+            while waiting and waiting[-1].start < origin + len(shown):
+                start, stop, *rest = waiting.pop()
+                own.append((start - origin, stop - origin, *rest))
+            rows.append(self._row(shown, tuple(own)))
+            firsts.append(len(letters))
+            origins.append(origin)
+            letters += rows[-1].letters
+            origin += len(shown) + 1
 
-    def _steps(
-        self, letters: list[Letter], start: int, state: _State, following: str
-    ) -> Iterator[_State]:
-        position, key, cost, slipped, masked, splits = state
-        letter = letters[position]
-        if " " in following:
-            yield _State(position, key + " ", cost, slipped, masked, splits)
-        if WILDCARD in following:
-            for stop in range(position, len(letters)):
-                yield _State(stop, key + WILDCARD, cost, slipped, masked, splits)
-                if letters[stop].separates or is_unspaced(letters[stop].char) or splits:
-                    break
-        for stop, spelling, more in letter.alternatives:
-            if cost + more <= _MOST_FOR_A_MATCH + _MORE_FOR_A_DOUBT:
-                for spelled in self._spelled(key, spelling):
-                    yield _State(stop, spelled, cost + more, slipped, masked, splits)
-        yield from self._edits(letters, start, state, following)
-        if position == len(letters) - 1:
-            return
-        for char in letter.readings:
-            if char in following and char != " ":
-                yield _State(position + 1, key + char, cost, slipped, masked, splits)
-        if not key:
-            return
-        if _is_drawn_out(letters, position):
-            yield _State(position + 1, key, cost, slipped, masked, splits)
-        if letter.char in _MASKS and key[-1] != " " and masked < _MOST_MASKED:
-            for char in filter(str.isalpha, following):
-                yield _State(position + 1, key + char, cost, slipped, masked + 1, splits)
-        if letter.separates:
-            yield from _past_gap(letters, state, following)
+        hits = set()
+        for row, first in zip(rows, firsts, strict=True):
+            hits |= {
+                hit._replace(start=hit.start + first, stop=hit.stop + first) for hit in row.hits
+            }
+            for start, states in row.unfinished.items():
+                moved = (
+                    State(
+                        position + first,
+                        key,
+                        cost,
+                        slipped,
+                        masked,
+                        tuple(s + first for s in splits),
+                    )
+                    for position, key, cost, slipped, masked, splits in states
+                )
+                hits.update(self._walker.walk(letters, start + first, moved)[0])
 
-    def _spelled(self, key: str, spelling: str) -> list[str]:
-        keys = [key]
-        for char in spelling:
-            keys = [k + c for k in keys for c in readings_of(char) if c in self._index.following(k)]
-        return keys
+        def character(at: int) -> int:
+            return origins[bisect_right(firsts, at) - 1] + letters[at].index
 
-    def _edits(
-        self, letters: list[Letter], start: int, state: _State, following: str
-    ) -> Iterator[_State]:
-        """Yield the states after one wrong, missing or extra letter."""
-        position, key, cost, slipped, masked, splits = state
-        letter, before = letters[position], letters[max(position - 1, start)]
-        ends_row = letter.char.isspace()
-        price = before.edit_cost if ends_row else letter.edit_cost
-        options = []
-        if cost + price <= _MOST_FOR_A_MATCH + _MORE_FOR_A_DOUBT:
-            options.append((cost + price, slipped))
-        if not slipped and (self._fuzzy or (key and _stands_for_a_letter(letters, position))):
-            options.append((cost, True))
-        if not options or (not key and (is_ideograph(letter.char) or letter.shortest_term)):
-            return
-        for spent, slip in options:
-            for char in following:
-                if char.isalnum():
-                    if key or not slip:
-                        yield _State(position, key + char, spent, slip, masked, splits)
-                    if not ends_row and (key or not letter.separates):
-                        yield _State(position + 1, key + char, spent, slip, masked, splits)
-            if not letter.separates and (key or not slip):
-                yield _State(position + 1, key, spent, slip, masked, splits)
+        return _best_of_overlaps(
+            hit._replace(start=character(hit.start), stop=character(hit.stop - 1) + 1)
+            for hit in hits
+        )
+
+    def _walk_row(self, text: str, readings: tuple[tuple[Any, ...], ...]) -> _Row:
+        letters = letters_of(text, map(Reading._make, readings))
+        row, following = _Row(letters, [], {}), self._index.following
+        tail = len(letters)  # Where the signs and spaces at its end begin.
+        while tail and letters[tail - 1].separates:
+            tail -= 1
+        for start, letter in enumerate(letters):
+            if letter.shortest_term < math.inf and not letter.char.isspace():
+                hits, seen = self._walker.walk(letters, start, [State(start, "")])
+                row.hits.extend(hits)
+                if states := [s for s in seen if s.position >= tail and s.key and following(s.key)]:
+                    row.unfinished[start] = states
+        return row
 
 
-def _past_gap(letters: list[Letter], state: _State, following: str) -> Iterator[_State]:
-    """Yield the states beyond spaces and punctuation, as in "s p a m", "s.p.a.m" or "sp-am"."""
-    position, key, cost, slipped, masked, splits = state
-    opens_word, gap = key[-1] == " ", ""
-    widest = _WIDEST_GAP_BETWEEN_WORDS if opens_word else _WIDEST_GAP_IN_WORD
-    for at in range(position + 1, min(position + widest + 1, len(letters) - 1)):
-        letter = letters[at]
-        gap += letters[at - 1].char.replace("\n", " ")
-        joined = (" " not in gap and "'" not in gap) or gap == "- " or is_unspaced(letter.char)
-        now = splits if joined or opens_word else (*splits, at)
-        if not letter.separates:
-            yield _State(at, key, cost, slipped, masked, now)
-            return
-        for char in letter.readings:  # A sign may be the next letter, as in "c a $ h".
-            if char in following and char != " ":
-                yield _State(at + 1, key + char, cost, slipped, masked, now)
-
-
-def _judge(term: str, letters: list[Letter], start: int, state: _State) -> Hit | None:
-    """Decide whether a walk that has spelled a term has found it."""
-    stop, key = state.position, state.key
-    # An ideograph says as much as two or three letters.
-    length = sum(2.5 if is_ideograph(char) else char not in (" ", WILDCARD) for char in key)
-    if stop == start or length < max(letters[start].shortest_term, letters[stop].shortest_term):
-        return None
-    shown = "".join(letter.char for letter in letters[start:stop])
-    is_footnote = state.masked == 1 and shown[-1] in _MASKS
-    if (
-        shown[-1].isspace()
-        or ((state.slipped or is_footnote) and length < _SHORTEST_WITH_SLIP)
-        or (state.masked and (length < 3 or state.masked > 0.6 * length))
-        or (any(map(str.isalpha, key)) and not any(map(str.isalpha, shown)))  # A number.
-        or (state.splits and not _is_one_word(letters, start, state, length))
-    ):
-        return None
-    budget = min(max(length - 2, 0), _MOST_FOR_A_MATCH)
-    if state.cost > budget + _MORE_FOR_A_DOUBT:
-        return None
-    span = letters[start].index, letters[stop - 1].index + 1
-    return Hit(term, *span, math.exp(-state.cost) / (1 + state.slipped), state.cost <= budget)
-
-
-def _is_one_word(letters: list[Letter], start: int, state: _State, length: float) -> bool:
-    """Whether the pieces between spaces are letter spacing, or words in their own right."""
-    if letters[start].shortest_term or letters[state.position].shortest_term:
-        return False
-    pieces = [
-        "".join(x.char for x in letters[first:stop]).strip(" \n.,'")
-        for first, stop in pairwise((start, *state.splits, state.position))
-    ]
-    if all(len(piece) == 1 for piece in pieces):
-        return True
-    if any(letters[at - 1].char == "'" or letters[at - 2].char in ".,!?:;" for at in state.splits):
-        return False
-    breaks = (start, *state.splits, state.position + 1)
-    if length > 3 and all(letters[at - 1].char == "\n" for at in breaks):
-        return True  # Each piece has a row to itself.
-    words = sum(piece in _FUNCTION_WORDS for piece in pieces)
-    if len(pieces) == 2:
-        return length >= _SHORTEST_IN_TWO and not words
-    lone = sum(len(piece) == 1 for piece in pieces)
-    return (
-        length > 3 and words - lone < len(pieces) / 2 and not (words and length > 3 * len(pieces))
-    )
-
-
-def _stands_for_a_letter(letters: list[Letter], at: int) -> bool:
-    """Whether this is one sign in the middle of a word, as in "v_agra"."""
-    return (
-        letters[at].char in "_#?.-\ufffd"
-        and not letters[at - 1].separates
-        and not letters[at + 1].separates
-    )
-
-
-def _is_drawn_out(letters: list[Letter], at: int) -> bool:
-    """Whether a letter repeats the one before in a run of three, as in "freeee"."""
-    char = letters[at].char
-    return (
-        letters[at - 1].char == char
-        and char in (letters[at - 2].char, letters[at + 1].char)
-        and char.isalpha()
-    )
+def _best_of_overlaps(hits: Iterable[Hit]) -> list[Hit]:
+    """A term may match "b a d!" with and without its last sign: keep the likeliest and shortest."""
+    kept: list[Hit] = []
+    for hit in sorted(hits, key=lambda hit: (hit.term, hit.stop, -hit.start, -hit.odds)):
+        if not kept or kept[-1].term != hit.term or hit.start >= kept[-1].stop:
+            kept.append(hit)
+        elif hit.odds > kept[-1].odds:
+            kept[-1] = hit
+    return sorted(kept, key=lambda hit: (hit.start, hit.stop, hit.term))

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from vidtext.errors import OptionError
 from vidtext.moderation.classifiers import Classifier, Classifiers
 from vidtext.moderation.contacts.find import AllowedContacts, find_contacts
-from vidtext.moderation.letters import Reading, letters_of
+from vidtext.moderation.letters import Reading
 from vidtext.moderation.matcher import TermMatcher
 from vidtext.moderation.patterns import PatternMatcher
-from vidtext.moderation.terms import WILDCARD, is_pattern, key_of, why_never_read
+from vidtext.moderation.terms import WILDCARD, TermIndex, is_pattern, key_of, why_never_read
 from vidtext.results import FindingKind
 
 
@@ -53,10 +53,10 @@ class Policy:
         for term in self.terms:
             if not is_pattern(term) and (cause := why_never_read(term)):
                 raise OptionError(f"the term {term!r} can never match: {cause}")
-        self._terms = TermMatcher((t for t in self.terms if not is_pattern(t)), fuzzy)
+        self._terms = TermMatcher(TermIndex(t for t in self.terms if not is_pattern(t)), fuzzy)
         self._patterns = PatternMatcher(list(filter(is_pattern, self.terms)))
         phrases = [phrase for phrase in self.allow if not is_pattern(phrase)]
-        self._allowed = TermMatcher(phrases)
+        self._allowed = TermMatcher(TermIndex(phrases))
         self._allowed_patterns = PatternMatcher(list(filter(is_pattern, self.allow)))
         self._allowed_contacts = AllowedContacts(phrases if contacts else ())
         self._allowed_endings = sorted(
@@ -80,7 +80,7 @@ class Policy:
         found = _likeliest(
             [
                 Match("term", hit.term, hit.start, hit.stop, hit.odds, hit.sure)
-                for hit in (self._terms.find(letters_of(text, readings)) if self.terms else ())
+                for hit in self._terms.find(text, readings)
             ]
         )
         found += [Match("term", *hit) for hit in self._patterns.find(text)]
@@ -96,7 +96,7 @@ class Policy:
         return sorted(found, key=lambda match: match.start)
 
     def _allowed_phrases(self, text: str) -> Iterator[tuple[int, int]]:
-        for hit in self._allowed.find(letters_of(text)):
+        for hit in self._allowed.find(text):
             # A disguise that happens to fit an allowed phrase does not earn its pardon.
             shown = key_of(text[hit.start : hit.stop])
             if all(piece in shown for piece in key_of(hit.term).split(WILDCARD)):

@@ -105,7 +105,7 @@ _REWRITES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     # example dot com, example . com, example,com
     (
         re.compile(
-            rf"(?<=\w){_ARTICLES}(?P<gap>[ \n]dot[ \n]|[ \n]\. ?|\.[ \n]|,)"
+            rf"(?<=\w){_ARTICLES}(?P<gap>[ \n]dot[ \n]|[ \n]\.[ \n]?|\.[ \n]|,)"
             r"(?=(?P<rest>[\w-]{2,63}(?:(?: dot | ?\. ?)[\w-]{2,63}){0,3})(?P<more>\s\w|))",
             re.I,
         ),

@@ -25,7 +25,7 @@ _OTHER_SHAPES = re.compile(
     r"|\(?(1[5-9]|20)\d\d( ?-? ?(1[5-9]|20)\d\d)+"  # Years.
     r"|[1-9]\d{0,2}(\.\d{3})+|\+?[1-9]\d{0,2}( \d{3})* 000|\d+\.\d+"  # Amounts.
     r"|[1-9]\d?0{5,}|[1-9]\d?( \d{3}){2}"
-    r"|\d+\.\d\d?(( |-| - )\d+\.\d\d?)+"  # Prices and opening hours.
+    r"|\d+\.\d\d?(( |-| - )\d+\.\d\d?)+"  # Prices, opening hours.
     r"|(\d+\.)+\d(\.\d+)+|[1-9]\d?(\.\d+){2,3}"  # Versions.
     r"|97[89]([ -]?\d){10}|\d-\d+-\d+-\d"  # ISBNs.
     r"|\d{5}-\d{4}|(0 )?([1-9]\d?0+ )+[1-9]\d?0+"  # Postcodes, a scale's marks.
