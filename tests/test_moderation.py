@@ -105,6 +105,15 @@ def test_words_and_letters_that_stand_far_apart(check, left_to_right, found):
     assert found_in(check(events_of(*lines), Policy(["free money", "casino", "قمار"]))) == found
 
 
+@pytest.mark.parametrize("check", [with_findings, with_settled_findings])
+def test_the_parts_of_a_broken_row_are_joined(check):
+    parts = (
+        line("see example .", box=(0.2, 0.5, 0.5, 0.55)),
+        line("com", box=(0.52, 0.5, 0.6, 0.55), id=1),
+    )
+    assert found_in(check(events_of(*parts), Policy(contacts=True))) == ["example . com"]
+
+
 def test_a_counter_hides_no_change_of_its_words(extractor):
     def counter(time):
         return [

@@ -121,7 +121,7 @@ def side_distance(first: Line, second: Line) -> float | None:
     level = first.box[1] < (second.box[1] + second.box[3]) / 2 < first.box[3]
     gap = second.box[0] - first.box[2]
     beside = level and first.box[0] < second.box[0] and gap < WIDEST_SPACE
-    close = gap < 0.75 * min(line.box[3] - line.box[1] for line in (first, second))
+    close = abs(gap) < 0.75 * min(height(first), height(second))
     joined = beside and _together(first, second) and (close or _is_lone(first, second))
     return gap if joined else None
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from PIL import Image
 
 from vidtext.assembly.layout import by_start_and_reading_order
-from vidtext.assembly.passages import caption_distance
+from vidtext.assembly.passages import caption_distance, joined
 from vidtext.media.frame import Frame
 from vidtext.moderation.classifiers import Classifiers
 from vidtext.moderation.findings import extent
@@ -40,6 +40,10 @@ class _Passage:
     def own_words(self) -> list[Word]:
         in_order = by_start_and_reading_order(list(self.lines.values()))
         return [word for line in in_order for word in line.words]
+
+    @property
+    def text(self) -> str:
+        return joined(word.text for word in [*self.lead_in, *self.own_words])
 
 
 class PassageWatcher:
@@ -103,8 +107,7 @@ class PassageWatcher:
         picture = (
             Image.fromarray(frame.scaled(*frame.size)) if frame else Image.new("RGB", (64, 64))
         )
-        text = " ".join(word.text for word in [*passage.lead_in, *words])
-        for label, score in self._classifiers.over_threshold(text, picture):
+        for label, score in self._classifiers.over_threshold(passage.text, picture):
             passage.scores[label] = max(score, passage.scores.get(label, 0))
 
 
@@ -113,8 +116,7 @@ def _new_findings(passage: _Passage) -> Iterator[Finding]:
     if not labels or not (words := passage.own_words):
         return
     passage.told.update(labels)
-    text = " ".join(word.text for word in [*passage.lead_in, *words])
     for label in labels:
         yield Finding(
-            "classifier", label, text, *extent(words), score=round(passage.scores[label], 4)
+            "classifier", label, passage.text, *extent(words), score=round(passage.scores[label], 4)
         )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from vidtext.moderation.letters import Letter, Reading, letters_of
 from vidtext.moderation.terms import TermIndex
-from vidtext.moderation.walk import Hit, State, Walker
+from vidtext.moderation.walk import Hit, State, Walker, is_lone
 
 _REMEMBERED_ROWS = 512
 
@@ -74,15 +74,20 @@ class TermMatcher:
 
     def _walk_row(self, text: str, readings: tuple[tuple[Any, ...], ...]) -> _Row:
         letters = letters_of(text, map(Reading._make, readings))
-        row, following = _Row(letters, [], {}), self._index.following
+        row = _Row(letters, [], {})
         tail = len(letters)  # Where the signs and spaces at its end begin.
         while tail and letters[tail - 1].separates:
             tail -= 1
+
+        def may_go_on(state: State) -> bool:
+            may_break = not state.cost or state.key.endswith(" ") or is_lone(letters, tail - 1)
+            return may_break and bool(state.key and self._index.following(state.key))
+
         for start, letter in enumerate(letters):
             if letter.shortest_term < math.inf and not letter.char.isspace():
                 hits, seen = self._walker.walk(letters, start, [State(start, "")])
                 row.hits.extend(hits)
-                if states := [s for s in seen if s.position >= tail and s.key and following(s.key)]:
+                if states := [s for s in seen if s.position >= tail and may_go_on(s)]:
                     row.unfinished[start] = states
         return row
 

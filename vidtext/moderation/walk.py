@@ -115,7 +115,7 @@ class Walker:
             options.append((cost + price, slipped))
         if not slipped and (self._fuzzy or (key and _stands_for_a_letter(letters, position))):
             options.append((cost, True))
-        if not options or (splits and not _is_lone(letters, position - ends_row)):
+        if not options or (splits and not is_lone(letters, position - ends_row)):
             return
         if not key and (is_ideograph(letter.char) or letter.shortest_term):
             return
@@ -151,7 +151,7 @@ def _past_gap(letters: list[Letter], state: State, following: str) -> Iterator[S
         gap += letters[at - 1].char.replace("\n", " ")
         joined = (" " not in gap and "'" not in gap) or gap == "- " or is_unspaced(letter.char)
         now = splits if joined or opens_word else (*splits, at)
-        if now and cost and not _is_lone(letters, position - 1):
+        if now and cost and not is_lone(letters, position - 1):
             return  # With both a guess and a split, ordinary words would spell too many terms.
         if not letter.separates:
             yield State(at, key, cost, slipped, masked, now)
@@ -209,7 +209,7 @@ def _is_one_word(letters: list[Letter], start: int, state: State, length: float)
     return length > 3 and words <= most_words
 
 
-def _is_lone(letters: list[Letter], at: int) -> bool:
+def is_lone(letters: list[Letter], at: int) -> bool:
     return not letters[at].shortest_term and not letters[at + 1].shortest_term
 
 

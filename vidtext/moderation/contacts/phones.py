@@ -31,8 +31,9 @@ _OTHER_SHAPES = re.compile(
     r"|\d{5}-\d{4}|(0 )?([1-9]\d?0+ )+[1-9]\d?0+"  # Postcodes, a scale's marks.
 )
 _CALL_CUE = re.compile(
-    rf"(?:(?<![a-z])(?:{_CALLS.replace(' ', '|')}|ph|cell|dial|ring|contact|hotline|wa|signal|telegram"
-    r"|tel[eé]\w+|llam\w+|ligue|appele?z|тел\w*|звон\w+)|电话|電話|手机|전화|โทร|هاتف|اتصل)"
+    rf"(?:(?<![a-z])(?:{_CALLS.replace(' ', '|')}|ph|cell|dial|ring|contact|hotline"
+    r"|wa|signal|telegram|tel[eé]\w+|llam\w+|ligue|appele?z|тел\w*|звон\w+)"
+    r"|电话|電話|手机|전화|โทร|هاتف|اتصل)"
     r"(?:\W{1,3}(?:me|us|at|on|now|today|no|number)){0,3}\W{0,4}\Z",
     re.I,
 )
