@@ -1,8 +1,11 @@
-"""python -m benchmarks.search: a rare phrase among 100,000 lines and a million, in both engines."""
+"""python -m benchmarks.search [THOUSANDS]: searches among a million lines, in both engines."""
 
 import random
+import sys
 import tempfile
+import time
 import timeit
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
@@ -17,6 +20,14 @@ from vidtext.results import SourceInfo
 _LINES_PER_FILE = 1000
 # The second is the hard kind: each of its words is in thousands of lines.
 _PHRASES = ["harbour bridge", "people would never know"]
+_QUERIES = [
+    ('"people would never know"', None),
+    ("know never would people", None),
+    ("harbour bridge", None),
+    ("gradi*", 20),
+    ("people know", 20),
+    ("the", 20),
+]
 
 
 def _transcript(texts: list[str]) -> Transcript:
@@ -27,11 +38,12 @@ def _transcript(texts: list[str]) -> Transcript:
     return Transcript(SourceInfo("", 2 * len(texts), 1280, 720), tuple(lines))
 
 
-def run(name: str, db: str) -> None:
+def run(name: str, db: str, files: int) -> None:
     rng, words = random.Random(0), wordfreq.top_n_list("en", 30_000)
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    began = time.process_time()
     with Library(db) as library:
-        for file in range(1, 1001):
+        for file in range(1, files + 1):
             texts = [
                 " ".join(rng.choices(words, cum_weights=weights, k=6))
                 for _ in range(_LINES_PER_FILE)
@@ -41,17 +53,18 @@ def run(name: str, db: str) -> None:
                 library.store.put(
                     Outcome(Path(f"/videos/{file}.mp4"), "-", _transcript(texts)), connection
                 )
-            for phrase in _PHRASES if file in (100, 1000) else ():
-                times = timeit.repeat(lambda: library.search(phrase), number=1, repeat=25)  # noqa: B023
-                hits = len(library.search(phrase))
-                print(
-                    f"{name}, {file * _LINES_PER_FILE:,} lines, {phrase!r}: {hits} hits in "
-                    f"{1000 * median(times):.1f} ms, at worst {1000 * max(times):.1f}",
-                    flush=True,
-                )
+        print(f"{name}: {files * _LINES_PER_FILE:,} lines, {time.process_time() - began:.0f} CPU s")
+        for query, limit in _QUERIES:
+            times = timeit.repeat(partial(library.search, query, limit), number=1, repeat=15)
+            print(
+                f"  {query}, limit {limit}: {len(library.search(query, limit))} hits in "
+                f"{1000 * median(times):.1f} ms, at best {1000 * min(times):.1f}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
+    thousands = int(sys.argv[1]) if sys.argv[1:] else 1000
     with tempfile.TemporaryDirectory() as scratch, Postgres() as postgres:
-        run("SQLite", f"{scratch}/library.db")
-        run("PostgreSQL", postgres.new_database())
+        run("SQLite", f"{scratch}/library.db", thousands)
+        run("PostgreSQL", postgres.new_database(), thousands)

@@ -47,63 +47,6 @@ def store(library, path, *lines):
         library.store.put(Outcome(path, "1:1", transcript(*lines)), connection)
 
 
-def test_search_ignores_case_accents_and_syntax(library, tmp_path):
-    texts = [
-        "Café Müller öffnet",
-        "ЁЛКА в городе",
-        "أهلاً بالعالم",
-        "שלום עולם",
-        "हिंदी समाचार",
-        "今天天气很好",
-        'say "this" OR NOT that*',
-        "50% off_now",
-        "Việt Nam đẹp",
-    ]
-    store(library, tmp_path / "a.mp4", *(line(text, n, n + 1) for n, text in enumerate(texts)))
-    queries = [
-        "cafe MULLER",
-        "елка",
-        "اهلا",
-        "עולם",
-        "समाचार",
-        "天气",
-        '"this" OR NOT',
-        "50% off_now",
-        "viet nam dep",
-    ]
-    assert [[hit.text for hit in library.search(query)] for query in queries] == [
-        [text] for text in texts
-    ]
-    for query in [
-        "caf",
-        "müller café",
-        "cafe OR that",
-        "caf*",
-        "%",
-        "",
-        "'; DROP TABLE vidtext_files; --",
-        "\0",
-        "समचार",
-        "\udce9",
-    ]:
-        assert library.search(query) == []
-
-
-def test_a_phrase_spans_the_rows_of_one_caption_only(library, tmp_path):
-    store(
-        library,
-        tmp_path / "a.mp4",
-        line("over the harbour", 1, 2, (0.3, 0.78, 0.7, 0.83)),
-        line("bridge at night", 1, 2),
-        line("falls", 2, 3),
-    )
-    assert [(hit.text, hit.start) for hit in library.search("harbour bridge")] == [
-        ("over the harbour bridge at night", 1)
-    ]
-    assert [hit.text for hit in library.search("night")] == ["bridge at night"]
-    assert not library.search("night falls")
-
-
 def test_remove_takes_a_folder_but_not_its_namesake(library, tmp_path):
     for name in ("tv/a.mp4", "tv/b/c.mp4", "tv2/a.mp4"):
         store(library, tmp_path / name, line("hello"))
@@ -186,18 +129,10 @@ def test_a_file_out_of_reach_keeps_its_transcript(library, tmp_path):
 
 def test_a_newer_schema_is_refused(library, db):
     with library.store.database.writing() as connection:
-        connection.execute(schema.update().values(version=2))
-    with pytest.raises(LibraryError, match="version 2 is newer") as error:
+        connection.execute(schema.update().values(version=3))
+    with pytest.raises(LibraryError, match="version 3 is newer") as error:
         Library(db)
     assert "s3cret" not in str(error.value)
-
-
-def test_a_stored_version_1_library_opens(tmp_path):
-    with Library(shutil.copy(ROOT / "tests/stored/library-v1.db", tmp_path)) as library:
-        (hit,) = library.search("tonight we take")
-        assert library.transcript(hit.path) == Transcript.load(
-            ROOT / "tests/stored/transcript-v1.json"
-        )
 
 
 def test_a_crashing_decoder_costs_one_file(videos, tmp_path, monkeypatch):

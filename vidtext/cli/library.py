@@ -55,10 +55,8 @@ def add_commands(commands: arguments.Commands) -> None:
     add_broker_option(index)
     arguments.add_model_options(index)
 
-    search = command("search", "find a word or phrase in the library", run_search)
-    search.add_argument(
-        "query", nargs="+", help="plain text; put -- before one that begins with a dash"
-    )
+    search = command("search", "find words in the library, best first", run_search)
+    search.add_argument("query", nargs="+", help="words in any order, '\"a phrase\"' or a prefix*")
     search.add_argument("--json", action="store_true", help="print a JSON array")
     search.add_argument(
         "--limit", type=arguments.positive, metavar="N", help="print at most N hits"

@@ -33,7 +33,8 @@ class Cue:
 
 def cues_of(lines: Iterable[Line]) -> list[Cue]:
     rows = _across_jumps(_whole_rows(_by_start(line for line in lines if line.text.strip())))
-    cues, standing = [], []
+    cues: list[Cue] = []
+    standing: list[Line] = []
     for stack in _stacks(rows):
         if any(map(_rolls_up, stack)):
             cues += _one_by_one(stack)

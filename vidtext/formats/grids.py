@@ -91,7 +91,7 @@ def code_rows(lines: list[Line]) -> list[str]:
 
 def whole_rows(lines: list[Line]) -> list[Line]:
     """Join the pieces of each row, such as a bullet and its text."""
-    rows = []
+    rows: list[Line] = []
     for band in bands(lines):
         groups = [[band[0]]]
         for left, right in pairwise(band):

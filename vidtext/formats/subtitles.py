@@ -43,7 +43,7 @@ def default_roles(transcript: Transcript) -> set[Role]:
     """Subtitles only. In an image, nothing tells them from other text."""
     is_image = all(line.start == line.end for line in transcript.lines)
     shown = {line.role for line in transcript.lines if is_image and line.role != "watermark"}
-    return shown | {"subtitle"}
+    return {"subtitle", *shown}
 
 
 def timestamp(seconds: float, separator: str = ".") -> str:

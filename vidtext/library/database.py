@@ -1,5 +1,7 @@
 """The library's tables, and the little in which SQLite and PostgreSQL differ."""
 
+import json
+import logging
 import os
 import sqlite3
 import time
@@ -12,11 +14,14 @@ import platformdirs
 import sqlalchemy as sql
 from sqlalchemy.dialects import postgresql, sqlite
 
-from vidtext.errors import LibraryError, OptionError
+from vidtext.errors import LibraryError, OptionError, VidtextError
+from vidtext.library.passages import records
 from vidtext.media.logins import escaped_login, redacted, scrubbed
+from vidtext.transcript import Transcript
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _OLDEST_SQLITE = (3, 24)  # For ON CONFLICT. RETURNING would need 3.35, so no query uses it.
+_QUICK_TO_MIGRATE = 50  # Files.
 _CREATION_LOCK = 0x76696474
 _ID = sql.BigInteger().with_variant(sql.Integer, "sqlite")
 
@@ -34,16 +39,14 @@ files = sql.Table(
     sql.Column("error", sql.Text),
     sql.Column("transcript", sql.Text),
 )
-captions = sql.Table(
-    "vidtext_captions",
+passages = sql.Table(
+    "vidtext_passages",
     _tables,
     sql.Column("id", _ID, primary_key=True),
     sql.Column(
         "file_id", _ID, sql.ForeignKey(files.c.id, ondelete="CASCADE"), nullable=False, index=True
     ),
-    sql.Column("start", sql.Float, nullable=False),
     sql.Column("rows", sql.Text, nullable=False),  # JSON: each row's text, times and box.
-    sql.Column("words", sql.Text, nullable=False),  # Folded, with a space around each.
     sql.Column("terms", sql.Text, nullable=False),  # What the engine indexes.
 )
 jobs = sql.Table(
@@ -64,23 +67,29 @@ jobs = sql.Table(
 _WORD_INDEX = {
     "sqlite": [
         "CREATE VIRTUAL TABLE vidtext_index USING fts5"
-        "(terms, content=vidtext_captions, content_rowid=id, tokenize=ascii, "
+        "(terms, content=vidtext_passages, content_rowid=id, tokenize=ascii, "
         "detail=none, columnsize=0)",
-        "CREATE TRIGGER vidtext_added AFTER INSERT ON vidtext_captions BEGIN "
+        "CREATE TRIGGER vidtext_added AFTER INSERT ON vidtext_passages BEGIN "
         "INSERT INTO vidtext_index(rowid, terms) VALUES (new.id, new.terms); END",
-        "CREATE TRIGGER vidtext_removed AFTER DELETE ON vidtext_captions BEGIN "
+        "CREATE TRIGGER vidtext_removed AFTER DELETE ON vidtext_passages BEGIN "
         "INSERT INTO vidtext_index(vidtext_index, rowid, terms) VALUES ('delete', "
         "old.id, old.terms); END",
     ],
     "postgresql": [
-        "CREATE INDEX vidtext_index ON vidtext_captions USING gin (string_to_array(terms, ' "
-        "')) WITH (fastupdate = off)"
+        "CREATE INDEX vidtext_index ON vidtext_passages USING gin "
+        "(array_to_tsvector(string_to_array(terms, ' '))) WITH (fastupdate = off)"
     ],
 }
+# Each engine's condition, and its signs for and, or and a prefix.
 _HAS_TERMS = {
-    "sqlite": "vidtext_captions.id IN "
-    "(SELECT rowid FROM vidtext_index WHERE vidtext_index MATCH :terms)",
-    "postgresql": "string_to_array(vidtext_captions.terms, ' ') @> string_to_array(:terms, ' ')",
+    "sqlite": (
+        "vidtext_passages.id IN (SELECT rowid FROM vidtext_index WHERE vidtext_index MATCH :terms)",
+        (" AND ", " OR ", "*"),
+    ),
+    "postgresql": (
+        "array_to_tsvector(string_to_array(terms, ' ')) @@ CAST(:terms AS tsquery)",
+        (" & ", " | ", ":*"),
+    ),
 }
 
 
@@ -125,8 +134,11 @@ class Database:
     def insert(self, table: sql.Table) -> sqlite.Insert | postgresql.Insert:
         return (sqlite if self._dialect == "sqlite" else postgresql).insert(table)
 
-    def has_terms(self, terms: list[str]) -> sql.TextClause:
-        return sql.text(_HAS_TERMS[self._dialect]).bindparams(terms=" ".join(terms))
+    def has_terms(self, groups: list[list[str]]) -> sql.TextClause:
+        """Select the passages with a term of each group. A `*` ends a prefix."""
+        condition, (both, either, prefix) = _HAS_TERMS[self._dialect]
+        query = both.join(f"({either.join(group)})" for group in groups).replace("*", prefix)
+        return sql.text(condition).bindparams(terms=query)
 
     def now(self) -> Any:
         """The database's clock, since those of the workers may disagree."""
@@ -172,6 +184,32 @@ class Database:
                 f"{self.name}: its schema version {version} is newer than this vidtext's "
                 f"{SCHEMA_VERSION}; upgrade vidtext"
             )
+        if version < SCHEMA_VERSION:
+            try:
+                self._migrate()
+            except VidtextError as error:
+                raise LibraryError(
+                    f"{error}; the library is of version {version}, and could not be upgraded"
+                ) from None
+
+    def _migrate(self) -> None:
+        """Version 1 indexed single captions. Index the stored transcripts anew, all or nothing."""
+        with self._creating() as connection:
+            if connection.scalar(sql.select(schema.c.version)) == SCHEMA_VERSION:
+                return  # Another process was first.
+            connection.exec_driver_sql("DROP TABLE vidtext_captions")
+            if self._dialect == "sqlite":
+                connection.exec_driver_sql("DROP TABLE vidtext_index")
+            passages.create(connection)
+            self._create_word_index(connection)
+            ids = connection.scalars(sql.select(files.c.id).where(files.c.lines > 0)).all()
+            if len(ids) > _QUICK_TO_MIGRATE:
+                logging.getLogger("vidtext").warning("upgrading the index of %d files", len(ids))
+            for file_id in ids:
+                row = connection.execute(files.select().where(files.c.id == file_id)).one()
+                stored = Transcript.from_dict(json.loads(row.transcript), os.fsdecode(row.path))
+                add_passages(connection, file_id, stored)
+            connection.execute(schema.update().values(version=SCHEMA_VERSION))
 
     @contextmanager
     def _creating(self) -> Iterator[sql.Connection]:
@@ -184,9 +222,12 @@ class Database:
         with self._creating() as connection:
             if not sql.inspect(connection).has_table(schema.name):
                 _tables.create_all(connection)
-                for statement in _WORD_INDEX[self._dialect]:
-                    connection.exec_driver_sql(statement)
+                self._create_word_index(connection)
                 connection.execute(schema.insert().values(version=SCHEMA_VERSION))
+
+    def _create_word_index(self, connection: sql.Connection) -> None:
+        for statement in _WORD_INDEX[self._dialect]:
+            connection.exec_driver_sql(statement)
 
     @contextmanager
     def _clear_errors(self) -> Iterator[None]:
@@ -195,6 +236,11 @@ class Database:
         except (sql.exc.SQLAlchemyError, OSError) as error:
             cause = str(getattr(error, "orig", None) or error).strip().splitlines()[0]
             raise LibraryError(f"{self.name}: {scrubbed(cause, self._location)}") from None
+
+
+def add_passages(connection: sql.Connection, file_id: int, transcript: Transcript) -> None:
+    if values := [record | {"file_id": file_id} for record in records(transcript.lines)]:
+        connection.execute(passages.insert(), values)
 
 
 def _engine_for(location: str, create: bool) -> sql.Engine:

@@ -10,7 +10,8 @@ import vidtext
 from vidtext.errors import OptionError
 from vidtext.library.database import Database, default_location
 from vidtext.library.reader import Reader
-from vidtext.library.store import Entry, Hit, Outcome, Store, canonical
+from vidtext.library.search import Hit, search
+from vidtext.library.store import Entry, Outcome, Store, canonical
 from vidtext.media.logins import redacted
 from vidtext.pipeline.batch import list_inputs, share_cores
 from vidtext.transcript import Transcript
@@ -105,8 +106,11 @@ class Library:
         return plan
 
     def search(self, query: str, limit: int | None = None) -> list[Hit]:
-        """Find a word or phrase, whatever its case and accents. Nothing in `query` is syntax."""
-        return self.store.search(query, limit)
+        """Find words on one slide or in a few seconds of captions, best first.
+
+        Case, accents and order do not matter. Quotes ask for a phrase, and gradi* for a prefix.
+        """
+        return search(self.store.database, query, limit)
 
     def entries(self, below: PathName | None = None) -> list[Entry]:
         return self.store.entries(canonical(below) if below else None)

@@ -1,23 +1,16 @@
-"""Stores transcripts, and searches them."""
+"""Stores transcripts."""
 
 import json
 import os
-import sys
-from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cache
-from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, Literal
 
 import sqlalchemy as sql
 
-from vidtext.assembly import passages
 from vidtext.errors import InputError
 from vidtext.formats.escaping import printable, to_json
-from vidtext.library import terms
-from vidtext.library.database import Database, captions, files
-from vidtext.results import Box, Line, enclosing
+from vidtext.library.database import Database, add_passages, files, passages
 from vidtext.transcript import Transcript
 
 Staleness = Literal["changed", "missing"] | None
@@ -31,16 +24,6 @@ class Entry:
     lines: int
     unread: int
     error: str | None
-
-
-@dataclass(frozen=True)
-class Hit:
-    path: str
-    start: float
-    end: float
-    text: str  # The row that matched, or the rows of one caption, joined by spaces.
-    box: Box
-    stale: Staleness = None  # Set if the file is no longer the one that was read.
 
 
 @dataclass(frozen=True)
@@ -105,12 +88,9 @@ class Store:
         file_id = connection.execute(
             sql.select(files.c.id).where(files.c.path == path)
         ).scalar_one()
-        connection.execute(captions.delete().where(captions.c.file_id == file_id))
-        if transcript and transcript.lines:
-            connection.execute(
-                captions.insert(),
-                [_caption(rows, file_id) for rows in passages.captions(transcript.lines)],
-            )
+        connection.execute(passages.delete().where(passages.c.file_id == file_id))
+        if transcript:
+            add_passages(connection, file_id, transcript)
 
     def current(self, path: Path) -> Entry | None:
         """Return a file's entry, if the file has not changed since."""
@@ -160,30 +140,6 @@ class Store:
         with self.database.reading() as connection:
             return connection.execute(query).scalar_one()
 
-    def search(self, query: str, limit: int | None) -> list[Hit]:
-        if not (words := terms.words_of(query)):
-            return []
-        phrase = _spaced(words)
-        select = (
-            sql.select(files.c.path, files.c.fingerprint, captions.c.rows)
-            .join_from(captions, files)
-            .where(
-                self.database.has_terms(terms.query_terms(words)), captions.c.words.contains(phrase)
-            )
-        )
-        # The limit is applied here: in the query, it would tempt the planner to skip the index.
-        with self.database.reading() as connection:
-            rows = connection.execute(
-                select.order_by(files.c.path, captions.c.start, captions.c.id)
-            )
-            found = list(islice(rows, limit and min(limit, sys.maxsize)))
-        stale = cache(staleness)
-        return [
-            hit
-            for path, mark, stored in found
-            for hit in _hits(os.fsdecode(path), json.loads(stored), phrase, stale(path, mark))
-        ][:limit]
-
 
 def _entry(row: Any) -> Entry:
     return Entry(os.fsdecode(row.path), row.status, row.lines, row.unread, row.error)
@@ -196,38 +152,3 @@ def _at_or_below(path: Path | None) -> sql.ColumnElement[bool]:
     inside = os.fsencode(os.path.join(path, ""))
     beyond = inside[:-1] + bytes([inside[-1] + 1])
     return (files.c.path == name) | ((files.c.path >= inside) & (files.c.path < beyond))
-
-
-def _spaced(words: list[str]) -> str:
-    return f" {' '.join(words)} "
-
-
-def _caption(rows: list[Line], file_id: int) -> dict[str, Any]:
-    texts = [f"{line.text} … {line.last_text}" if line.last_text else line.text for line in rows]
-    words = [word for text in texts for word in terms.words_of(text)]
-    return {
-        "file_id": file_id,
-        "start": rows[0].start,
-        "rows": to_json(
-            [(text, line.start, line.end, line.box) for text, line in zip(texts, rows, strict=True)]
-        ),
-        "words": _spaced(words),
-        "terms": " ".join(terms.index_terms(words)),
-    }
-
-
-def _hits(path: str, rows: list[Any], phrase: str, stale: Staleness) -> list[Hit]:
-    """Narrow a caption to the rows that each occurrence of the phrase touches."""
-    by_row = [terms.words_of(row[0]) for row in rows]
-    words, wanted = [word for row in by_row for word in row], phrase.split()
-    ends = list(accumulate(map(len, by_row)))
-    spans = {
-        (bisect_right(ends, at), bisect_right(ends, at + len(wanted) - 1))
-        for at in range(len(words))
-        if words[at] == wanted[0] and words[at : at + len(wanted)] == wanted
-    }
-    hits = []
-    for first, last in sorted(spans):
-        texts, starts, stops, boxes = zip(*rows[first : last + 1], strict=True)
-        hits.append(Hit(path, min(starts), max(stops), " ".join(texts), enclosing(boxes), stale))
-    return hits

@@ -1,31 +1,85 @@
-"""Splits text into the words and index terms that both database engines are given."""
+"""Splits text into the words and index terms that both database engines are given.
 
+Libraries store these terms: a change to them needs a new schema version.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from vidtext.text.folding import fold, is_unspaced, is_word_character
 
 _LONGEST_TERM = 80
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+_LOOK_ALIKES = str.maketrans("l10", "iio")
+# Where the reader may have taken one of I, l and 1, or of O and 0, for another.
+_DOUBTFUL = [
+    (re.compile(r"(?=.*\d)(?=.*\D).+|[IlO]+|0+"), "[01IlOo]"),  # Digits among letters.
+    (re.compile(r"[^a-km-z]+"), "l"),  # An l among capitals.
+    (re.compile(r".*[a-z].*|.I+"), "I"),  # An I among small letters.
+    (re.compile(r".+"), r"^[Il]|(?<=[A-Z])l$"),  # As in "Ian" and "OpenAI".
+]
 
 
 def words_of(text: str) -> list[str]:
-    """Fold and split. In scripts without spaces, each character is a word."""
-    spaced = "".join(f" {char} " if is_unspaced(char) else char for char in fold(text))
-    return ["".join(chars) for is_word, chars in groupby(spaced, is_word_character) if is_word]
+    """Split, keeping case. Where spaces do not mark off words, each character is one."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    spaced = []
+    alone = False
+    for char in unicodedata.normalize("NFKC", text):
+        category = unicodedata.category(char)
+        if category[0] != "M" and category != "Cf":  # A mark stays with its letter.
+            was_alone, alone = alone, stands_alone(char)
+            spaced.append(" " * (alone or was_alone))
+        spaced.append(char * (category != "Cf"))
+    runs = groupby("".join(spaced), is_word_character)
+    return [word for is_word, chars in runs if is_word and folded(word := "".join(chars))]
 
 
-def index_terms(words: list[str]) -> list[str]:
-    """Pairs are indexed too, so a rare phrase is quick to find even when its words are common."""
-    return list(dict.fromkeys([*map(_term, words), *_pairs(words)]))
+def stands_alone(char: str) -> bool:
+    """Korean has spaces, but writes its particles onto the word."""
+    return is_unspaced(char) or "가" <= char <= "힣"
 
 
-def query_terms(words: list[str]) -> list[str]:
-    return _pairs(words)[:16] or [_term(words[0])]
+@lru_cache(maxsize=2**16)
+def folded(word: str) -> str:
+    return fold(word)
 
 
-def _pairs(words: list[str]) -> list[str]:
-    return [f"{_term(first)}0{_term(second)}" for first, second in pairwise(words)]
+@lru_cache(maxsize=2**16)
+def key(word: str) -> str:
+    """The spelling under which a word is indexed, and its look-alikes with it."""
+    return folded(word).translate(_LOOK_ALIKES)
 
 
-def _term(word: str) -> str:
+@lru_cache(maxsize=2**12)
+def _with_doubts(word: str) -> str:
+    doubtful = {
+        match.start()
+        for whole, letters in _DOUBTFUL
+        if whole.fullmatch(word)
+        for match in re.finditer(letters, word)
+    }
+    return fold("".join("?" if at in doubtful else char for at, char in enumerate(word)))
+
+
+def may_be_misread(first: str, second: str) -> bool:
+    """Whether words with one key differ only where a reader may err: "fail" is not "fall"."""
+    pairs = zip(_with_doubts(first), _with_doubts(second), strict=False)
+    return all(a == b or "?" in (a, b) for a, b in pairs)
+
+
+@lru_cache(maxsize=2**16)
+def term(word: str) -> str:
     """Plain lower-case ASCII, which no engine splits, stems or takes for an operator."""
-    return (word if word.isascii() else word.encode().hex())[:_LONGEST_TERM]
+    return "".join(c if c.isascii() and c.isalnum() else f"0{ord(c):x}" for c in key(word))[
+        :_LONGEST_TERM
+    ]
+
+
+def pair_terms(words: list[str]) -> list[str]:
+    """Pairs are indexed too, so a rare phrase is quick to find even when its words are common."""
+    # No key has a 1, so none of these begins with the prefix of a word.
+    return [f"1{first}1{second}" for first, second in pairwise(map(term, words))]
