@@ -59,6 +59,7 @@ def test_slides_that_differ_in_a_number_lose_nothing():
 
 def test_a_slide_that_comes_back_is_listed_once():
     slides = [title(text, 3 * n, 3 * n + 3) for n, text in enumerate(["One", "Two", "One"])]
+    slides.append(row("3", 0.95, 0.95, 6, 9, 0.02))
     assert notes(*slides) == "## One (00:00, 00:06)\n\n## Two (00:03)\n"
 
 
@@ -82,6 +83,17 @@ def test_code_keeps_its_indentation():
         if text
     ]
     assert notes(title("Code"), *rows) == "## Code (00:00)\n\n```\n" + "\n".join(code) + "\n```\n"
+
+
+def test_code_loses_the_spaces_that_the_reader_added():
+    first, second = row("self.x = f(1)", 0.1, 0.3), row("self.y = g(2)", 0.1, 0.35)
+    left, top, right, bottom = first.words[0].box
+    split = [
+        ("self", (left, top, left + 0.046, bottom)),
+        (".x", (left + 0.052, top, right - 0.002, bottom)),
+    ]
+    words = (*(Word(text, 0, 5, 0.9, box) for text, box in split), *first.words[1:])
+    assert "\nself.x = f(1)\n" in notes(replace(first, text="self .x = f(1)", words=words), second)
 
 
 def test_a_table_keeps_its_rows():

@@ -1,12 +1,14 @@
 """Finds the parts of a screen whose layout carries meaning: code listings and tables."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
 from vidtext.assembly.passages import are_level, height, one_row
 from vidtext.formats.editing import columns
 from vidtext.results import Line
+from vidtext.text.direction import is_rtl
 
 _CODE = re.compile(
     r"\w\(|\w\[|[=!<>+-]=|\w\s*=\s*\S|[;{}]$|\w_\w|->|::|</\w|^[$>] ?\w|^\s*[\w-]+:( \S+)?$"
@@ -73,7 +75,10 @@ def _around(seed: Line, lines: list[Line]) -> list[Line]:
 
 def code_rows(lines: list[Line]) -> list[str]:
     """Set lines on the grid of a fixed-width font."""
-    step = median(pitch(line) for line in lines if len(line.text) > 5)
+    lines = _without_false_spaces(lines)
+    # A box is narrower than its cells by about a fifth of one.
+    longer = sorted(lines, key=lambda line: len(line.text))[len(lines) // 2 :]
+    step = median(pitch(line) * (1 + 0.2 / len(line.text)) for line in longer)
     margin, rows = min(line.box[0] for line in lines), bands(lines)
     middles = [(band[0].box[1] + band[0].box[3]) / 2 for band in rows]
     gaps = [below - above for above, below in pairwise(middles)]
@@ -83,10 +88,27 @@ def code_rows(lines: list[Line]) -> list[str]:
         texts += [""] * min(round(gap / leading) - 1 if leading else 0, 2)
         text = ""
         for line in band:
-            spaces = round((line.box[0] - margin) / step) - columns(text)
+            column = (line.box[0] - margin) / step
+            tab_stop = 4 * round(column / 4)
+            spaces = (tab_stop if abs(column - tab_stop) < 0.75 else round(column)) - columns(text)
             text += " " * max(spaces, bool(text)) + line.text
         texts.append(text)
     return texts
+
+
+def _without_false_spaces(lines: list[Line]) -> list[Line]:
+    """A narrow mark in a wide cell reads as if a space came with it. A real one is a cell wide."""
+    gaps = [[(b.box[0] - a.box[2]) / pitch(x) for a, b in pairwise(x.words)] for x in lines]
+    if not any(1.05 < gap < 2 for row in gaps for gap in row):  # The font is proportional.
+        return lines
+
+    def respaced(line: Line, gaps: list[float]) -> Line:
+        if line.text.split() != [word.text for word in line.words] or is_rtl(line.text):
+            return line
+        parts = zip([0, *gaps], line.words, strict=True)
+        return replace(line, text="".join(" " * (gap > 0.85) + word.text for gap, word in parts))
+
+    return list(map(respaced, lines, gaps))
 
 
 def whole_rows(lines: list[Line]) -> list[Line]:

@@ -116,13 +116,14 @@ def _wraps(entry: _Entry, row: Line, near: list[Line]) -> bool:
     alike = 1 / 1.3 < _size(row) / (_size(above) or 1) < 1.3
     if _MARKER.match(row.text) or not alike or row.box[1] - above.box[3] > 1.4 * height(row):
         return False
-    widest = max(line.box[2] - line.box[0] for line in near if _size(line) < 1.3 * _size(row))
+    widest = max(line.box[2] - line.box[0] for line in near if _size(line) < 1.3 * _size(above))
     unspaced = needs_no_space(row.text[0])
     first_word = pitch(row) * (4 if unspaced else len(row.text.split()[0]) + 3)
     is_full = above.box[2] - above.box[0] + first_word > 0.9 * widest
     if entry.marker:  # An item's further rows begin under its text.
         hangs = 0 < _indent(row) - _indent(entry.rows[0]) < 6 * pitch(row)
-        return hangs and len(above.text) > 15 and (is_full or row.text[0].islower())
+        is_flush = abs(_indent(row) - _text_margin(entry)) < 0.8 * pitch(row)
+        return hangs and len(above.text) > 15 and (is_full or (is_flush and row.text[0].islower()))
     shift = abs(_indent(row) - _indent(above)) / pitch(row)
     is_centred = shift > 0.4 and _share_centre(row, above)
     if above.text.endswith(tuple(".!?:。！？：")) or not (shift < 2.5 or is_centred):
@@ -196,16 +197,18 @@ def _is_list(entries: list[_Entry]) -> bool:
     return len(entries) > 2 and not centred and (are_items or is_outline)
 
 
+def _text_margin(entry: _Entry) -> float:
+    """Return where the text begins, since a bullet may be read in one row and not in another."""
+    row = entry.rows[0]
+    if entry.marker and len(row.words) > 1 and not row.path and len(row.words[0].text) <= 3:
+        return _indent(replace(row, box=enclosing(word.box for word in row.words[1:])))
+    return _indent(row) + (entry.marker.end() * pitch(row) if entry.marker else 0)
+
+
 def _levels(entries: list[_Entry]) -> list[int]:
-    """Go by where the text begins, since a bullet may have been read in one row and not another."""
     levels, margins = [], list[float]()
     for entry in entries:
-        row = entry.rows[0]
-        margin, slack = _indent(row), 1.2 * pitch(row)
-        if entry.marker and len(row.words) > 1 and not row.path and len(row.words[0].text) <= 3:
-            margin = _indent(replace(row, box=enclosing(word.box for word in row.words[1:])))
-        elif entry.marker:
-            margin += entry.marker.end() * pitch(row)
+        margin, slack = _text_margin(entry), 1.2 * pitch(entry.rows[0])
         while margins and margin < margins[-1] - slack:
             margins.pop()
         if not margins or margin > margins[-1] + slack:

@@ -1,6 +1,7 @@
 """Lecture notes in Markdown, with a section for each slide or screen."""
 
 import hashlib
+import re
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import replace
@@ -27,7 +28,7 @@ def render(transcript: Transcript, folder: str | None = None) -> tuple[str, dict
         if line.text.strip()
     ]
     running, standing = _split_running_text(lines)
-    screens = screens_of(standing)
+    screens = screens_of(line for line in standing if not _is_page_number(line))
     everywhere = _take_furniture(screens)
     if not screens and (running or transcript.unread):
         start = transcript.source.start
@@ -84,6 +85,13 @@ def _split_running_text(lines: list[Line]) -> tuple[list[Line], list[Line]]:
         return line.role == "subtitle" and at_edge and (line.start, line.end) not in spans
 
     return [x for x in lines if is_running(x)], [x for x in lines if not is_running(x)]
+
+
+def _is_page_number(line: Line) -> bool:
+    is_small_and_low = line.box[1] > 0.9 and height(line) < 0.04
+    return (
+        is_small_and_low and not line.path and bool(re.fullmatch(r"\d{1,3}( ?/ ?\d+)?", line.text))
+    )
 
 
 def _take_furniture(screens: list[Screen]) -> list[str]:
