@@ -73,6 +73,7 @@ def test_scan_takes_terms_as_text_or_as_a_file(served, plain_clip):
         ({"url": "http://127.0.0.1/a.mp4"}, "url: there is no such parameter"),
         ({"region": "0,0,640,360"}, "as fractions"),
         ({"region": "0,1"}, "region: "),
+        ({"row": "top"}, "for srt, vtt, ass only"),
         ({"start": "nan"}, "start: "),
         ({"start": "5", "end": "2"}, "before end"),
     ],

@@ -72,6 +72,7 @@ def test_a_job_from_upload_to_deletion(served, plain_clip):
     assert len(results["html"]) > len(without_video) + 2000
     (hit,) = served.client.get("/v1/search?q=GATE 42").json()
     assert (hit["job"], hit["path"], hit["stale"]) == (state["id"], "plain.mp4", None)
+    assert "gate" not in served.client.get(f"{job}/result?format=srt&script=cyrillic").text
     assert served.client.get("/v1/jobs").json()[0] == state
     assert served.client.delete(job).status_code == 204
     assert served.client.get(job).status_code == 404

@@ -72,6 +72,9 @@ def test_a_process_killed_from_outside_costs_nothing(workers):
 def test_a_call_that_hangs_is_ended(workers):
     with pytest.raises(LimitError, match=r"a: reading it took over 0\.2 seconds"):
         workers.run("hang", name="a", timeout=0.2)
+    (stop := threading.Event()).set()
+    with pytest.raises(LimitError, match="did not stop"):
+        workers.run("hang", name="a", stop=stop, grace=0.2)
     assert workers.run("next", name="b")[0] == "next"
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vidtext.errors import InputError, OptionError
-from vidtext.formats import registry
 from vidtext.formats.escaping import to_json
 from vidtext.library.request import Request, Rules
 from vidtext.library.store import Outcome, fingerprint
@@ -21,14 +20,15 @@ if TYPE_CHECKING:
     from vidtext.moderation.policy import Policy
 
 Progress = Callable[[float, float | None], None]
-_GRACE = 10.0  # Seconds that a worker gets, beyond twice its deadline, before it is killed.
+_OVERTIME = 10.0  # Seconds that a worker gets, beyond twice its deadline, before it is killed.
+_GRACE = 2.0  # The same after `stop`. Nobody wants that answer, and rendering would not notice.
 
 
 @dataclass(frozen=True)
 class Answer:
     summary: dict[str, Any]  # `complete`, and a scan's `verdict` or a transcript's `lines`.
     transcript: Transcript | None
-    rendered: str | None  # A scan's report as JSON, or the transcript in the request's format.
+    rendered: str | None  # A scan's report as JSON, or the transcript in the request's layout.
 
 
 class Reader:
@@ -47,11 +47,11 @@ class Reader:
         stop: threading.Event | None = None,
     ) -> Answer:
         deadline = request.options.limits.deadline
-        timeout = deadline and 2 * deadline + _GRACE  # A report decodes the video a second time.
+        timeout = deadline and 2 * deadline + _OVERTIME  # A report decodes the video a second time.
         try:
             return self.workers.run(
                 path, request, threads,
-                name=request.name, progress=progress, stop=stop, timeout=timeout,
+                name=request.name, progress=progress, stop=stop, timeout=timeout, grace=_GRACE,
             )  # fmt: skip
         except InputError as error:
             raise type(error)(str(error).replace(str(path), request.name)) from None
@@ -96,12 +96,8 @@ class _Task:
             return Answer(summary, None, to_json(report.to_dict()))
         result = extractor.extract(path, request.options, progress=progress, stop=stop)
         result = _named(result, request.name)
-        rendered = request.format and render(result, request.format, request.roles)
+        rendered = request.layout.render(result) if request.layout else None
         return Answer({"complete": result.complete, "lines": len(result.lines)}, result, rendered)
-
-
-def render(transcript: Transcript, format: str, roles: Any) -> str:
-    return registry.render(registry.selection(transcript, format, roles), format)
 
 
 def _named(transcript: Transcript, name: str) -> Transcript:

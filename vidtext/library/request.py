@@ -5,7 +5,11 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import vidtext
+from vidtext.formats import registry
+from vidtext.formats.editing import NO_EDITS, Edits
 from vidtext.options import Limits, Options
+from vidtext.results import Role
+from vidtext.transcript import Transcript
 
 if TYPE_CHECKING:
     from vidtext.moderation.policy import Policy
@@ -38,14 +42,28 @@ class Rules:
 
 
 @dataclass(frozen=True)
+class Layout:
+    """How to write a transcript out."""
+
+    format: str
+    roles: tuple[Role, ...] | None = None
+    edits: Edits = NO_EDITS
+
+    def __post_init__(self) -> None:
+        registry.check_edits(self.format, self.edits)
+
+    def render(self, transcript: Transcript) -> str:
+        return registry.document(transcript, self.format, self.roles, self.edits, None).text
+
+
+@dataclass(frozen=True)
 class Request:
     name: str  # What results and errors call the file.
     options: Options = field(default_factory=Options)
     kind: Kind = "extract"
     rules: Rules | None = None  # Without them, a scan uses the worker's own policy.
     first: bool = False
-    format: str | None = None  # Render the transcript too, while the video is at hand.
-    roles: tuple[str, ...] | None = None
+    layout: Layout | None = None  # Render the transcript too, while the video is at hand.
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -55,7 +73,9 @@ class Request:
         values = json.loads(text, object_hook=lambda part: {k: _tuples(part[k]) for k in part})
         options = values["options"] | {"limits": Limits(**values["options"]["limits"])}
         rules = values["rules"] and Rules(**values["rules"])
-        return cls(**values | {"options": Options(**options), "rules": rules})
+        if layout := values["layout"]:
+            layout = Layout(**layout | {"edits": Edits(**layout["edits"])})
+        return cls(**values | {"options": Options(**options), "rules": rules, "layout": layout})
 
 
 def _tuples(value: object) -> object:

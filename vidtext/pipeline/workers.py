@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
@@ -59,9 +60,8 @@ class Workers(Generic[_Answer]):
         self.close()
 
     def start(self) -> None:
-        """Start every process now, and raise what `warm_up` raises."""
-        with ThreadPoolExecutor(self.count) as threads:
-            list(threads.map(_Worker.start, self._all))
+        """Start the first process now, and raise what `warm_up` raises."""
+        self._all[-1].start()  # The last one in is the first one taken.
 
     def close(self) -> None:
         """End the processes. Calls in progress raise."""
@@ -75,20 +75,21 @@ class Workers(Generic[_Answer]):
         progress: Callable[..., None] | None = None,
         stop: threading.Event | None = None,
         timeout: float | None = None,
+        grace: float | None = None,
     ) -> _Answer:
         """Return `task(*arguments)` from the next free process. Any thread may call this.
 
         `progress` and `stop`, where given, reach the task as keywords. Its VidtextErrors are raised
-        here; any other failure is a CrashError about `name`. After `timeout` seconds the process is
-        killed, with a LimitError.
+        here; any other failure is a CrashError about `name`. The process is killed, with a
+        LimitError, after `timeout` seconds, or `grace` seconds after `stop` is set.
         """
-        request = name, pickle.dumps(arguments), progress is not None, stop is not None
+        call = _Call(name, progress, stop, timeout, grace)
         worker = self._idle.get()
         try:
             # A process may be killed through no fault of the input, so there is a second try.
             for _ in range(2):
                 try:
-                    return worker.call(request, progress, stop, timeout)
+                    return worker.call(call, arguments)
                 except _Died as death:
                     self.deaths += 1
                     cause = str(death)
@@ -120,6 +121,15 @@ class Workers(Generic[_Answer]):
             threads.shutdown(wait=False, cancel_futures=True)
 
 
+@dataclass(frozen=True)
+class _Call:
+    name: str
+    progress: Callable[..., None] | None = None
+    stop: threading.Event | None = None
+    timeout: float | None = None
+    grace: float | None = None
+
+
 class _Died(Exception):
     pass
 
@@ -132,13 +142,12 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        for last_try in (False, True):
-            try:
-                return self._start()
-            except _Died as death:
-                if last_try:
-                    raise VidtextError(f"a worker process could not start ({death})") from None
-        return None
+        with suppress(_Died):
+            return self._start()
+        try:
+            return self._start()
+        except _Died as death:
+            raise VidtextError(f"a worker process could not start ({death})") from None
 
     def _start(self) -> None:
         with self._lock:
@@ -152,46 +161,38 @@ class _Worker:
         threading.Thread(target=_listen, args=listening, daemon=True).start()
         try:
             self._send("setup", self._setup)
-            self._await_answer("", None, None, None)
+            self._await_answer(_Call("the setup"))
         except BaseException:
             self._kill()
             raise
 
-    def call(
-        self,
-        request: tuple[str, bytes, bool, bool],
-        progress: Callable[..., None] | None,
-        stop: threading.Event | None,
-        timeout: float | None,
-    ) -> Any:
+    def call(self, call: _Call, arguments: tuple[object, ...]) -> Any:
         self.start()
-        self._send("call", request)
-        return self._await_answer(request[0], progress, stop, timeout)
+        hooks = call.progress is not None, call.stop is not None
+        self._send("call", (call.name, pickle.dumps(arguments), *hooks))
+        return self._await_answer(call)
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             self._kill()
 
-    def _await_answer(
-        self,
-        name: str,
-        progress: Callable[..., None] | None,
-        stop: threading.Event | None,
-        timeout: float | None,
-    ) -> Any:
-        began, kind = time.monotonic(), "progress"
+    def _await_answer(self, call: _Call) -> Any:
+        began, stopped, kind = time.monotonic(), None, "progress"
         try:
             while kind == "progress":
-                if stop and stop.is_set():
+                now = time.monotonic()
+                if stopped is None and call.stop and call.stop.is_set():
                     self._send("stop", None)
-                    stop = None
-                if timeout is not None and time.monotonic() - began > timeout:
-                    raise LimitError(f"{name}: reading it took over {timeout:g} seconds")
+                    stopped = now
+                if call.timeout is not None and now - began > call.timeout:
+                    raise LimitError(f"{call.name}: reading it took over {call.timeout:g} seconds")
+                if stopped is not None and call.grace is not None and now - stopped > call.grace:
+                    raise LimitError(f"{call.name}: reading it did not stop when asked")
                 with suppress(queue.Empty):
                     kind, value = self._messages.get(timeout=_POLL)
-                    if kind == "progress" and progress:
-                        progress(*value)
+                    if kind == "progress" and call.progress:
+                        call.progress(*value)
         except BaseException:
             self._kill()  # Or its late answer would pass for that of the next call.
             raise

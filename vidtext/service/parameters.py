@@ -7,7 +7,8 @@ from fastapi import HTTPException, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from vidtext.formats import registry
-from vidtext.library.request import Kind, Rules, TermFile
+from vidtext.formats.editing import Edits
+from vidtext.library.request import Kind, Layout, Rules, TermFile
 from vidtext.options import Limits, Options
 from vidtext.service.forms import Form
 
@@ -59,14 +60,13 @@ def _value(name: str, values: list[TermFile]) -> object:
 
 
 def describe(errors: Any) -> str:
-    causes = {"extra_forbidden": "there is no such parameter"}
-    return "; ".join(
-        ".".join(
-            part for part in error["loc"] if part not in ("query", "path") and str(part) == part
-        )
-        + f": {causes.get(error['type'], error['msg'])}"
-        for error in errors
-    )
+    """Put pydantic's errors on one line, each with its parameter's name."""
+    described = []
+    for error in errors:
+        name = [part for part in error["loc"] if isinstance(part, str)][-1]
+        unknown = error["type"] == "extra_forbidden"
+        described.append(f"{name}: {'there is no such parameter' if unknown else error['msg']}")
+    return "; ".join(described)
 
 
 class Reading(Parameters):
@@ -86,13 +86,17 @@ class Reading(Parameters):
 class Rendering(Parameters):
     format: Format = "json"
     role: _CommaList[_Role] = Field([], description="Keep the lines with these roles.")
+    sentences: bool = Field(False, description="Merge word-by-word subtitles into sentences.")
+    row: str | None = Field(None, description="Keep the top or bottom row of each cue.")
+    script: str | None = Field(None, description="Keep the subtitle rows in this script.")
     partial: bool = Field(
         False, description="Accept an incomplete result in a format that cannot show its gaps."
     )
 
     @property
-    def roles(self) -> tuple[str, ...] | None:
-        return registry.ROLES if "all" in self.role else tuple(self.role) or None
+    def layout(self) -> Layout:
+        roles = registry.ROLES if "all" in self.role else tuple(self.role) or None
+        return Layout(self.format, roles, Edits(self.sentences, self.row, self.script))
 
 
 class Extraction(Reading, Rendering):

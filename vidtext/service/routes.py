@@ -18,8 +18,8 @@ from vidtext import __version__
 from vidtext.errors import LimitError, OptionError
 from vidtext.formats import registry
 from vidtext.formats.escaping import to_json
-from vidtext.library.reader import Answer, render
-from vidtext.library.request import Request
+from vidtext.library.reader import Answer
+from vidtext.library.request import Layout, Request
 from vidtext.library.uploads import JobState
 from vidtext.options import Limits
 from vidtext.service import forms
@@ -36,6 +36,7 @@ _MEDIA_TYPES = {
     ".vtt": "text/vtt",
 }
 _MOST_HITS = 1000
+_PREVIEW = Layout("html")
 
 router = APIRouter(prefix="/v1")
 
@@ -63,7 +64,7 @@ async def extract(http: Http, service: TheService) -> Response:
         form = await forms.receive(http, upload, service.limits.request_size, durable=False)
         given = Extraction.of(http, form)
         options = given.options(_request_limits(service))
-        request = Request(form.filename, options, format=given.format, roles=given.roles)
+        request = Request(form.filename, options, layout=given.layout)
         answer = await _answer(http, service, upload, request)
     assert answer.transcript and answer.rendered is not None
     reasons = [problem.reason for problem in answer.transcript.problems]
@@ -139,9 +140,9 @@ def get_result(job: TheJob, given: Annotated[Rendering, Query()], service: TheSe
         transcript, stored = Transcript.from_dict(json.loads(report).get("transcript")), None
     else:
         transcript = service.uploads.transcript(job.id)
-        has_preview = given.format == "html" and not given.roles
+        has_preview = given.layout == _PREVIEW
         stored = service.uploads.rendered(job.id) if has_preview else None
-    rendered = stored or render(transcript, given.format, given.roles)
+    rendered = stored or given.layout.render(transcript)
     reasons = [problem.reason for problem in transcript.problems]
     return _transcript_response(rendered, job.name, given, reasons)
 
@@ -149,7 +150,7 @@ def get_result(job: TheJob, given: Annotated[Rendering, Query()], service: TheSe
 @router.get("/search")
 def search(
     service: TheService,
-    q: Annotated[str, Query(max_length=1000, description="A word or phrase.")],
+    q: Annotated[str, Query(max_length=1000, description="As for `vidtext search`.")],
     limit: Annotated[int, Query(ge=1, le=_MOST_HITS)] = 100,
 ) -> Response:
     """Find text in the library, which includes the results of jobs."""
@@ -174,7 +175,9 @@ def _job_request(name: str, given: NewJob, service: Service) -> Request:
     if (given.rules or given.first) if kind == "extract" else given.preview:
         raise OptionError("a policy and first go with kind=scan, and preview with kind=extract")
     options = given.options(Limits(deadline=service.limits.job_deadline))
-    return Request(name, options, kind, given.rules, given.first, "html" if given.preview else None)
+    return Request(
+        name, options, kind, given.rules, given.first, _PREVIEW if given.preview else None
+    )
 
 
 def _request_limits(service: Service) -> Limits:
@@ -236,7 +239,7 @@ async def _answer(http: Http, service: Service, upload: Path, request: Request) 
 
 
 def _transcript_response(text: str, name: str, given: Rendering, gaps: list[str]) -> Response:
-    hides_gaps = bool(gaps) and given.format not in ("json", "html")
+    hides_gaps = bool(gaps) and given.format not in registry.SHOW_THEIR_GAPS
     if hides_gaps and not given.partial:
         raise HTTPException(
             422, f"{name}: the result is incomplete: {gaps[0]}; partial=true accepts it"
