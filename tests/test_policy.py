@@ -82,6 +82,8 @@ def test_disguises(term, disguise):
         ("kills", "#skills"),
         ("sales", "on sale* now"),
         ("a**", "a cat"),
+        ("asserts", "assert_stmt"),
+        ("jackpots", "a jackpot* today"),
         ("casin*", "occasional"),
         ("casin*", "cas income"),
         ("bitcoin", "a bit. Coin toss"),

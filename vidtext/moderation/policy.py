@@ -115,7 +115,9 @@ def _outside(matches: list[Match], spans: list[tuple[int, int]]) -> list[Match]:
 def _likeliest(matches: list[Match]) -> list[Match]:
     """Keep all that the best reading spells, and elsewhere one guess for each place."""
     kept = [match for match in matches if match.odds == 1]
+    taken = {index for match in kept for index in range(match.start, match.stop)}
     for guess in sorted((m for m in matches if m.odds < 1), key=lambda m: (not m.sure, -m.odds)):
-        if not any(other.start <= guess.start < other.stop for other in kept):
+        if guess.start not in taken:
             kept.append(guess)
+            taken.update(range(guess.start, guess.stop))
     return kept

@@ -18,7 +18,9 @@ _MOST_FOR_A_MATCH, _MORE_FOR_A_DOUBT = 5.0, 2.5
 _MOST_COST = _MOST_FOR_A_MATCH + _MORE_FOR_A_DOUBT
 _SHORTEST_WITH_SLIP, _SHORTEST_IN_TWO = 6, 6
 _WIDEST_GAP_IN_WORD, _WIDEST_GAP_BETWEEN_WORDS = 5, 40
+_LONGEST_WORD = 64
 _MASKS, _MOST_MASKED = "*•", 3
+_SIGNS_FOR_A_LETTER = "_#?.-\ufffd"
 # "the rapist" and "casi no" are two words each, while "bit coin" is one.
 _FUNCTION_WORDS = frozenset(
     "a i am an as at be by do go he her his if in is it me my no of on or our so the to up us we "
@@ -71,7 +73,7 @@ class Walker:
         if " " in following:
             yield State(position, key + " ", cost, slipped, masked, splits)
         if WILDCARD in following:
-            for stop in range(position, len(letters)):
+            for stop in range(position, min(position + _LONGEST_WORD, len(letters))):
                 yield State(stop, key + WILDCARD, cost, slipped, masked, splits)
                 if letters[stop].separates or is_unspaced(letters[stop].char) or splits:
                     break
@@ -88,13 +90,26 @@ class Walker:
                 yield State(position + 1, key + char, cost, slipped, masked, splits)
         if not key:
             return
-        if _is_drawn_out(letters, position):
+        if position - start < _LONGEST_WORD and _is_drawn_out(letters, position):
             yield State(position + 1, key, cost, slipped, masked, splits)
-        if letter.char in _MASKS and key[-1] != " " and masked < _MOST_MASKED:
-            for char in filter(str.isalpha, following):
-                yield State(position + 1, key + char, cost, slipped, masked + 1, splits)
+        if letter.char in _MASKS + _SIGNS_FOR_A_LETTER and key[-1] != " " and not splits:
+            yield from self._behind_mask(letters, state, following)
         if letter.separates:
             yield from _past_gap(letters, state, following)
+
+    def _behind_mask(self, letters: list[Letter], state: State, following: str) -> Iterator[State]:
+        """Yield the letters that a star may hide, or a lone sign in a word such as "v_agra"."""
+        position, key, cost, slipped, masked, _ = state
+        if letters[position].char in _MASKS:
+            masked += 1
+        elif slipped or any(x.separates for x in letters[position + 1 : position + 3]):
+            return
+        else:
+            slipped = True
+        if masked <= _MOST_MASKED:
+            keys = [key + char for char in following if char.isalpha()]
+            for each in self._viable(keys, letters[position + 1], cost):
+                yield State(position + 1, each, cost, slipped, masked)
 
     def _spelled(self, key: str, spelling: str) -> list[str]:
         keys = [key]
@@ -113,7 +128,7 @@ class Walker:
         options = []
         if cost + price <= _MOST_COST:
             options.append((cost + price, slipped))
-        if not slipped and (self._fuzzy or (key and _stands_for_a_letter(letters, position))):
+        if self._fuzzy and not slipped:
             options.append((cost, True))
         if not options or (splits and not is_lone(letters, position - ends_row)):
             return
@@ -151,6 +166,8 @@ def _past_gap(letters: list[Letter], state: State, following: str) -> Iterator[S
         gap += letters[at - 1].char.replace("\n", " ")
         joined = (" " not in gap and "'" not in gap) or gap == "- " or is_unspaced(letter.char)
         now = splits if joined or opens_word else (*splits, at)
+        if masked and not opens_word:
+            return
         if now and cost and not is_lone(letters, position - 1):
             return  # With both a guess and a split, ordinary words would spell too many terms.
         if not letter.separates:
@@ -169,10 +186,12 @@ def _judge(term: str, letters: list[Letter], start: int, state: State) -> Hit | 
     if stop == start or length < max(letters[start].shortest_term, letters[stop].shortest_term):
         return None
     shown = "".join(letter.char for letter in letters[start:stop])
-    is_footnote = state.masked == 1 and shown[-1] in _MASKS
+    is_footnote = state.masked == 1 and shown[-1] in _MASKS  # As in "free spin*".
     if (
         shown[-1].isspace()
+        or (state.slipped and shown[-1] in _SIGNS_FOR_A_LETTER)
         or ((state.slipped or is_footnote) and length < _SHORTEST_WITH_SLIP)
+        or (is_footnote and key[-1] == "s")
         or (state.masked and (length < 3 or state.masked > 0.6 * length))
         or (any(map(str.isalpha, key)) and not any(map(str.isalpha, shown)))  # A number.
         or (state.splits and not _is_one_word(letters, start, state, length))
@@ -181,7 +200,8 @@ def _judge(term: str, letters: list[Letter], start: int, state: State) -> Hit | 
     budget = min(max(length - 2, 0), _MOST_FOR_A_MATCH)
     if state.cost > budget + _MORE_FOR_A_DOUBT:
         return None
-    return Hit(term, start, stop, math.exp(-state.cost) / (1 + state.slipped), state.cost <= budget)
+    odds = math.exp(-state.cost) / (1 + state.slipped + state.masked)
+    return Hit(term, start, stop, odds, state.cost <= budget)
 
 
 def _is_one_word(letters: list[Letter], start: int, state: State, length: float) -> bool:
@@ -203,7 +223,7 @@ def _is_one_word(letters: list[Letter], start: int, state: State, length: float)
         return True  # Each piece has a row to itself.
     words = sum(piece in _FUNCTION_WORDS for piece in pieces)
     if len(pieces) == 2:
-        return length >= _SHORTEST_IN_TWO and not words
+        return length >= _SHORTEST_IN_TWO and not words and all(p[:1].isalpha() for p in pieces)
     # The shorter the pieces, the more of them are words by chance.
     most_words = len(pieces) - 1 if length <= 2 * len(pieces) else len(pieces) // 3
     return length > 3 and words <= most_words
@@ -211,15 +231,6 @@ def _is_one_word(letters: list[Letter], start: int, state: State, length: float)
 
 def is_lone(letters: list[Letter], at: int) -> bool:
     return not letters[at].shortest_term and not letters[at + 1].shortest_term
-
-
-def _stands_for_a_letter(letters: list[Letter], at: int) -> bool:
-    """Whether this is one sign in the middle of a word, as in "v_agra"."""
-    return (
-        letters[at].char in "_#?.-\ufffd"
-        and not letters[at - 1].separates
-        and not letters[at + 1].separates
-    )
 
 
 def _is_drawn_out(letters: list[Letter], at: int) -> bool:

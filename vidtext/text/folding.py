@@ -1,8 +1,11 @@
 """Spellings that a search should not tell apart: case, accents and Arabic letter variants."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # For a character class.
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _VARIANTS = str.maketrans(
     {
         **dict(zip("ٱىیےةہھکøđðłħı", "ايييهههكoddlhi", strict=True)),
@@ -36,9 +39,7 @@ def is_word_character(char: str) -> bool:
 
 def is_unspaced(char: str) -> bool:
     """Whether a character's script is written without spaces: Thai, Japanese or Chinese."""
-    return (
-        "\u0e00" <= char <= "\u0e7f" or "\u3040" <= char <= "\u30ff" or "\u3400" <= char <= "\u9fff"
-    )
+    return bool(_IS_UNSPACED(char))
 
 
 def _is_spelling(char: str) -> bool:

@@ -1,12 +1,13 @@
 """Finds contact details of every kind in a text, and compares them with an allow list."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from vidtext.moderation.contacts import accounts, addresses, phones
 from vidtext.moderation.contacts.disguises import undisguised
 from vidtext.results import FindingKind
-from vidtext.text.folding import is_unspaced
+from vidtext.text.folding import UNSPACED
 
 # In this order, so that the parts of an address are not reported again.
 _FINDERS: list[tuple[FindingKind, Callable[[str], Iterator[tuple[int, int]]]]] = [
@@ -30,16 +31,14 @@ class Contact:
 
 def find_contacts(shown: str) -> Iterator[Contact]:
     rewritten = undisguised(shown)
-    text = rewritten.text
-    # Chinese, Japanese and Thai may be part of a name, or run right up to one with no space.
-    for as_spaces in (False, True) if not text.isascii() else (False,):
-        if as_spaces:
-            text = "".join(" " if is_unspaced(c) or "가" <= c <= "힣" else c for c in text)
-        for kind, find in _FINDERS:
-            spans = list(find(text))
+    # Chinese, Japanese, Korean and Thai run right up to a name with no space, or are part of it.
+    text, apart = rewritten.text, re.sub(f"[{UNSPACED}가-힣]", "\t", rewritten.text)
+    for kind, find in _FINDERS:
+        for is_apart in (True, False) if apart != text else (False,):
+            spans = list(find(apart if is_apart else text))
             for start, stop in spans:
                 yield Contact(kind, text[start:stop], *rewritten.span_as_shown(start, stop))
-            text = _blanked(text, spans)
+            text, apart = _blanked(text, spans), _blanked(apart, spans)
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:

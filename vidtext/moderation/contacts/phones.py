@@ -10,7 +10,8 @@ _CALLS = "call tel phone mobile text sms fax whatsapp viber"
 _AFTER_LABEL = "|".join(rf"(?<=\b{label})" for label in _CALLS.split())
 _NUMBER = re.compile(
     # A number starts a word, unless it runs on from a label, as in "Call2025550147".
-    rf"(?:(?<![\w$€£₹])|(?i:{_AFTER_LABEL}))(?<!\d[.:-])(?<!(?<!\d{{4}})\d[/,])(?:\+ ?)?"
+    rf"(?:(?<![\w$€£₹])|(?i:{_AFTER_LABEL})|(?<=[电電][话話]))"
+    rf"(?<!\d[.:-])(?<!(?<!\d{{4}})\d[/,])(?:\+ ?)?"
     r"(?:(?:0[1-9]\d{1,3}|\d{3}(?=/\d{3}-)) ?/ ?\d(?:[ .-]?\d){4,9}"  # 030/1234567
     r"|\(?\d(?:[ .()-]{0,3}\d){6,14})"
     r"(?!(?!(?:x|ext)\.? ?\d)\w|%|[.:-]\d|[/,]\d(?!\d{4}))"
@@ -23,7 +24,7 @@ _DATE = r"\d{4}[-.]\d\d?[-.]\d\d?( \d+)?|\d\d?[-.]\d\d?[-.]\d{4}( \d+)?"
 _OTHER_SHAPES = re.compile(
     f"{_DATE}"
     r"|\(?(1[5-9]|20)\d\d( ?-? ?(1[5-9]|20)\d\d)+"  # Years.
-    r"|[1-9]\d{0,2}(\.\d{3})+|\+?[1-9]\d{0,2}( \d{3})* 000|\d+\.\d+"  # Amounts.
+    r"|[1-9]\d{0,2}(\.\d{3})+|\+?[1-9]\d{0,2}( \d{3})* 000|\+?\d+\.\d+"  # Amounts.
     r"|[1-9]\d?0{5,}|[1-9]\d?( \d{3}){2}"
     r"|\d+\.\d\d?(( |-| - )\d+\.\d\d?)+"  # Prices, opening hours.
     r"|(\d+\.)+\d(\.\d+)+|[1-9]\d?(\.\d+){2,3}"  # Versions.
