@@ -2,13 +2,17 @@
 
 import json
 import os
+import time
+from contextlib import closing
+from itertools import islice
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.servers import Camera
 from models.synth.video import Caption, frames
-from tests.support import clip, line, run
+from tests.support import CUES, clip, line, run
 from tests.test_moderation import events_of, watched
 from vidtext import ModelError, OptionError, Policy, TextClassifier
 from vidtext.moderation.checks import with_findings, with_settled_findings
@@ -67,6 +71,17 @@ def test_a_live_finding_comes_while_its_passage_stands(extractor, tmp_path):
     events = extractor.watch(pairs, policy=policy, evidence=tmp_path)
     with Image.open(next(e.finding for e in events if e.finding).evidence) as picture:
         assert picture.size == (640, 360)
+
+
+def test_a_stream_has_findings_with_times_and_evidence(extractor, mediamtx, plain_clip, tmp_path):
+    policy = Policy(classifiers=[lambda text, picture: {"travel": "gate" in text}])
+    with (
+        Camera(plain_clip, mediamtx.url()),
+        closing(extractor.watch(mediamtx.url(), policy=policy, evidence=tmp_path)) as events,
+    ):
+        event = next(event for event in islice(events, 60) if event.finding)
+    assert event.time == pytest.approx(time.time(), abs=60)
+    assert extractor.extract(event.finding.evidence).text == CUES[1].text
 
 
 @pytest.mark.parametrize(

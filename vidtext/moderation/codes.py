@@ -11,7 +11,7 @@ import zxingcpp
 from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
 from vidtext.moderation.findings import line_of
-from vidtext.results import Box, Draft, Event, Unread, Word
+from vidtext.results import Box, Draft, Event, Unread, Word, enclosing
 from vidtext.selection.select import change
 
 _LOOKS_APART = 0.4  # Seconds. Decoding costs about as much as decoding the video's frame.
@@ -96,7 +96,7 @@ class CodeReader:
             elif not code.error or code.error.type != zxingcpp.ErrorType.Checksum:
                 continue  # Texture can look like a code's corners, but not like its format too.
             seen = self._showing.setdefault(text, _Sighting(frame.time, 0, box))
-            seen.end = frame.end
+            seen.end, seen.box = frame.end, enclosing([seen.box, box])
             self._in_view.append(seen)
 
 

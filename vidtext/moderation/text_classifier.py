@@ -72,6 +72,8 @@ def _load(name: str) -> tuple[Any, Any]:
         )
     except Exception as error:  # The hub, JSON and each format of weights raise their own.
         cause = str(error).strip().partition("\n")[0]
+        if name.startswith((".", os.sep)) and not os.path.isdir(name):
+            cause = "there is no such folder"
         raise ModelError(f"{name}: cannot load the classifier: {cause}") from None
     if loading["missing_keys"]:
         raise ModelError(

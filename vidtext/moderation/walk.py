@@ -6,6 +6,7 @@ and the longer the term, the more it may spend: a long one is seldom spelled by 
 """
 
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -212,7 +213,7 @@ def _is_one_word(letters: list[Letter], start: int, state: State, length: float)
         "".join(x.char for x in letters[first:stop]).strip(" \n.,'")
         for first, stop in pairwise((start, *state.splits, state.position))
     ]
-    if all(len(piece) == 1 for piece in pieces):
+    if all(len(unicodedata.normalize("NFC", piece)) == 1 for piece in pieces):
         return True
     if state.cost or any(
         letters[at - 1].char == "'" or letters[at - 2].char in ".,!?:;" for at in state.splits
