@@ -2,9 +2,9 @@
 
 import os
 import threading
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ from vidtext.errors import OptionError
 from vidtext.inference.networks import SHIPPED, Models
 from vidtext.machine import cores
 from vidtext.media import pacing
-from vidtext.media.arrays import as_rgb
+from vidtext.media.arrays import as_rgb, at_rate
+from vidtext.media.container import Media
 from vidtext.media.file import FileSource
 from vidtext.media.inputs import Input, as_source
 from vidtext.media.source import Source
@@ -31,7 +32,8 @@ from vidtext.pipeline.loop import Stages
 from vidtext.pipeline.run import Progress, Run
 from vidtext.recognition.crops import recognize_crops
 from vidtext.recognition.recognize import OwnRecognizer, PaddleRecognizer, Recognizer
-from vidtext.results import Event, Recognition
+from vidtext.redaction.redact import Redaction, Redactor
+from vidtext.results import Event, Recognition, Role
 from vidtext.selection.gate import LearnedGate
 from vidtext.selection.select import LearnedSelector
 from vidtext.text import scripts
@@ -77,11 +79,16 @@ class Extractor:
         source: Input,
         options: Options | None = None,
         *,
+        fps: float | None = None,
         progress: Progress | None = None,
         stop: threading.Event | None = None,
     ) -> Transcript:
-        """Read a whole input. Setting `stop` ends early, with what was read, marked incomplete."""
+        """Read a whole input. Setting `stop` ends early, with what was read, marked incomplete.
+
+        With `fps`, the source is RGB frames without times, such as a THWC array or tensor.
+        """
         options = options or Options()
+        source = source if fps is None else at_rate(source, fps)
         transcript = self.start(as_source(source, options), options, progress, stop).transcript(
             self.version
         )
@@ -130,6 +137,31 @@ class Extractor:
         options, folder = options or Options(), Path(evidence) if evidence else None
         scan = Scan(self.start, self.version, policy, options, first, folder, progress, stop)
         return scan.of(source)
+
+    def redact(
+        self,
+        source: Media,
+        out: PathName,
+        options: Options | None = None,
+        *,
+        roles: Collection[Role] | None = None,
+        policy: Policy | None = None,
+        keep_unread: bool = False,
+        mask: bool = False,
+        progress: Progress | None = None,
+        stop: threading.Event | None = None,
+    ) -> Redaction:
+        """Write a copy with black boxes over all text, or over some roles and a policy's findings.
+
+        keep_unread: leave text that could not be read. mask: write the boxes alone, white on black.
+        """
+        options, threads = options or Options(), self.threads or cores()
+        read = partial(self.scan, policy=policy) if policy else self.extract
+        reader = partial(read, options=options, stop=stop)
+        redactor = Redactor(
+            reader, options.limits, roles, keep_unread, mask, threads, progress, stop
+        )
+        return redactor.write(source, Path(out))
 
     def recognize(self, crops: Iterable[Any]) -> list[Recognition]:
         """Read RGB arrays that each hold one word or row."""
@@ -191,6 +223,8 @@ def _shipped_models() -> Models:
     return Models.load(SHIPPED)
 
 
-def extract(source: Input, options: Options | None = None) -> Transcript:
+def extract(
+    source: Input, options: Options | None = None, *, fps: float | None = None
+) -> Transcript:
     """Read the text of a video or image: a path, bytes, a binary file or (seconds, RGB) pairs."""
-    return Extractor().extract(source, options)
+    return Extractor().extract(source, options, fps=fps)

@@ -5,8 +5,9 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from vidtext.errors import InputError, OutputError
 
@@ -70,10 +71,18 @@ def place_for_partial(path: Path, data: bytes, always_apart: bool = False) -> Pa
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` only if the block ends without an error."""
     check_writable(path)
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(data)  # A pipe or device cannot be replaced.
+            with path.open("wb") as file:  # A pipe or device cannot be replaced.
+                yield file
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -82,7 +91,7 @@ def write_whole(path: Path, data: bytes) -> None:
             with partial.open("xb") as file:
                 with suppress(OSError):
                     shutil.copymode(target, partial)
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(target)

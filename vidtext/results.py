@@ -81,7 +81,7 @@ class Line(_Moving):
 
 
 @dataclass(frozen=True)
-class Unread:
+class Unread(_Moving):
     """Text that was found but could not be read."""
 
     start: float
@@ -89,6 +89,7 @@ class Unread:
     box: Box
     # The best guess, for policy checks. It is never stored or printed.
     words: tuple[Word, ...] = field(default=(), compare=False, repr=False)
+    path: tuple[Waypoint, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

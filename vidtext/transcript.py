@@ -5,12 +5,19 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vidtext.assembly.layout import by_start_and_reading_order
 from vidtext.errors import InputError
-from vidtext.results import Line, Problem, Role, SourceInfo, Stats, Unread, Waypoint, Word
+from vidtext.results import Box, Line, Problem, Role, SourceInfo, Stats, Unread, Waypoint, Word
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from vidtext.coverage import Coverage, Timeline
 
 SCHEMA_VERSION = 1
 _Record = TypeVar("_Record")
@@ -38,6 +45,26 @@ class Transcript:
     def text(self) -> str:
         """The lines in order, one to a row."""
         return "\n".join(line.text for line in self.lines)
+
+    def boxes_at(self, time: float) -> list[Box]:
+        """Return the boxes of the lines and the unread text that show at a time."""
+        return self._timeline.boxes_at(time)
+
+    def mask_at(self, time: float, size: tuple[int, int] | None = None) -> "NDArray[np.bool_]":
+        """Return an array of rows that is true within those boxes. `size` is width and height."""
+        from vidtext.coverage import mask_of
+
+        return mask_of(self.boxes_at(time), *(size or (self.source.width, self.source.height)))
+
+    def coverage(self) -> "Coverage":
+        """Measure how much of the picture and of the duration those boxes cover."""
+        return self._timeline.coverage(self.source.start, self.source.duration, self.complete)
+
+    @cached_property
+    def _timeline(self) -> "Timeline":
+        from vidtext.coverage import Timeline  # Late, so that `vidtext search` loads no numpy.
+
+        return Timeline([*self.lines, *self.unread])
 
     def with_roles(self, roles: Collection[Role]) -> "Transcript":
         return replace(
@@ -121,10 +148,11 @@ def line_to_dict(line: Line) -> dict[str, Any]:
 
 
 def unread_to_dict(region: Unread) -> dict[str, Any]:
-    return {key: value for key, value in vars(region).items() if key != "words"}
+    stored = _without_defaults(replace(region, words=()), "path")
+    return {key: value for key, value in stored.items() if key != "words"}
 
 
-def _without_defaults(record: Line | Word | SourceInfo, *optional: str) -> dict[str, Any]:
+def _without_defaults(record: Line | Word | Unread | SourceInfo, *optional: str) -> dict[str, Any]:
     return {
         key: value
         for key, value in asdict(record).items()

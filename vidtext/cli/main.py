@@ -7,7 +7,7 @@ import sys
 from typing import NoReturn
 
 from vidtext import __version__
-from vidtext.cli import extract, library, moderation, servers
+from vidtext.cli import extract, library, moderation, redact, servers
 from vidtext.cli.terminal import Status, say
 from vidtext.errors import OptionError, VidtextError
 from vidtext.formats.escaping import printable
@@ -28,7 +28,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"vidtext {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (extract, moderation, library, servers):
+    for module in (extract, redact, moderation, library, servers):
         module.add_commands(commands)
     return parser
 

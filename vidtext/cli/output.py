@@ -32,7 +32,7 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--role",
-        type=_roles,
+        type=roles_named,
         action="extend",
         help=f"keep these lines: all, {', '.join(registry.ROLES)}",
     )
@@ -48,7 +48,7 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _roles(text: str) -> list[str]:
+def roles_named(text: str) -> list[str]:
     names = text.replace(",", " ").split()
     if not names or not set(names) <= {"all", *registry.ROLES}:
         raise argparse.ArgumentTypeError(f"choose from all, {', '.join(registry.ROLES)}")
@@ -124,9 +124,13 @@ class Output:
                 f"{name}: unread text in {counted(len(transcript.unread), 'place')}, first at "
                 f"{timestamp(transcript.unread[0].start)}"
             )
-        for problem in transcript.problems[:_MOST_PROBLEMS_SHOWN]:
-            say(f"{name}: incomplete from {timestamp(problem.start)}: {problem.reason}")
+        say_problems(name, transcript)
         return path
+
+
+def say_problems(name: str, transcript: Transcript) -> None:
+    for problem in transcript.problems[:_MOST_PROBLEMS_SHOWN]:
+        say(f"{name}: incomplete from {timestamp(problem.start)}: {problem.reason}")
 
 
 def render(

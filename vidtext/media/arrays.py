@@ -1,13 +1,15 @@
-"""Frames that the caller decoded: (seconds, RGB array) pairs."""
+"""Frames that the caller decoded: (seconds, RGB array) pairs, or arrays and a frame rate."""
 
 import math
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import av
 import numpy as np
 
-from vidtext.errors import InputError
+from vidtext.errors import InputError, OptionError
 from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame, Presentation, Scalers, check_size
 from vidtext.media.source import Items
@@ -18,6 +20,7 @@ Pairs = Iterable[tuple[float, Any]]
 
 def as_rgb(array: Any, name: str) -> Pixels:
     """Accept anything array-like, decord's arrays and Pillow's images included."""
+    array = array.cpu() if hasattr(array, "cpu") else array  # A tensor may be on a GPU.
     pixels = np.asarray(array.asnumpy() if hasattr(array, "asnumpy") else array)
     if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
         raise InputError(
@@ -27,11 +30,36 @@ def as_rgb(array: Any, name: str) -> Pixels:
     return pixels
 
 
+@dataclass(frozen=True)
+class _AtRate:
+    frames: Iterable[Any]
+    fps: float
+
+    def __iter__(self) -> Iterator[tuple[float, Any]]:
+        return ((index / self.fps, frame) for index, frame in enumerate(self.frames))
+
+
+def at_rate(frames: Any, fps: float) -> Pairs:
+    """Time frames that come evenly: a THWC array or tensor, or any iterable of RGB arrays."""
+    if not 0 < fps < math.inf:
+        raise OptionError(f"fps must be above zero, not {fps}")
+    if isinstance(frames, str | bytes | os.PathLike) or hasattr(frames, "read"):
+        raise OptionError("fps is for arrays of frames; a file has its own times")
+    frames = frames.asnumpy() if hasattr(frames, "asnumpy") else frames
+    shape = tuple(getattr(frames, "shape", (0, 0, 0, 3)))
+    if len(shape) != 4 or shape[3] != 3:
+        advice = "; for TCHW, pass frames.permute(0, 2, 3, 1)" if shape[1:2] == (3,) else ""
+        raise InputError(f"<frames>: expected (time, height, width, 3), got {shape}{advice}")
+    return _AtRate(frames, float(fps))
+
+
 class ArraySource:
     name = "<frames>"
     expected_duration: float | None = None
 
     def __init__(self, pairs: Pairs, options: Options) -> None:
+        if len(getattr(pairs, "shape", ())) == 4:
+            raise OptionError("an array of frames needs its frame rate: pass fps=")
         self._pairs, self._options = pairs, options
 
     def read(self) -> Items:
@@ -49,6 +77,7 @@ class ArraySource:
             if not math.isfinite(time) or (previous is not None and time <= previous):
                 raise InputError(f"{where}: times must increase, but {seconds} does not")
             step, previous = time - (previous or 0), time
+            step = 1 / self._pairs.fps if isinstance(self._pairs, _AtRate) else step
             if time >= options.end:
                 return
             if time >= options.start:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import av
-from av.container import InputContainer
+from av.container import Container, InputContainer
 
 from vidtext.media.container import STREAMED_AVI_FRAMES, format_of
 
@@ -30,6 +30,11 @@ def declared_duration(container: InputContainer) -> float | None:
     duration, start = container.duration / av.time_base, file_start(container)
     # Outside MP4, many writers state the time of the end.
     return duration - start if kind != "mov" and duration > start else duration
+
+
+def has_reset(container: Container, gap: float) -> bool:
+    """Whether a gap between two packets of sound is a jump of the clock."""
+    return format_of(container) in _DISCONTINUOUS and not -_JITTER < gap < _LONGEST_PAUSE
 
 
 class Clock:

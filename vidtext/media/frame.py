@@ -4,6 +4,7 @@ import struct
 import threading
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import av
 import numpy as np
@@ -14,6 +15,7 @@ from vidtext.errors import LimitError
 from vidtext.inference.pixels import CELL, Pixels
 from vidtext.media.filters import FilterGraph
 
+COLOUR_TAGS = ("colorspace", "color_primaries", "color_trc")
 _THUMBNAIL_PIXELS = 320 * 176
 # FFmpeg's scaler refuses the others, such as YCgCo and ICtCp. The numbers are from ITU-T H.273.
 _CONVERTIBLE_MATRICES, _UNSPECIFIED_MATRIX = {0, 1, 2, 4, 5, 6, 7, 9}, 2
@@ -37,15 +39,23 @@ class Scalers:
             picture = self._reformat(picture, width, height, "yuv420p")
         return self._reformat(picture, width, height, layout)
 
+    def for_encoding(
+        self, picture: av.VideoFrame, width: int, height: int, matrix: str | None
+    ) -> av.VideoFrame:
+        colours = {"dst_colorspace": matrix, "dst_color_range": "MPEG"}
+        return self._reformat(picture, width, height, "yuv420p", **colours)
+
     def _reformat(
-        self, picture: av.VideoFrame, width: int, height: int, layout: str
+        self, picture: av.VideoFrame, width: int, height: int, layout: str, **colours: Any
     ) -> av.VideoFrame:
         key = threading.get_ident(), layout, width, height
         if key not in self._scalers and len(self._scalers) > 16:
             self._scalers = {}
         scaler = self._scalers.get(key) or self._scalers.setdefault(key, VideoReformatter())
         method = "AREA" if width < picture.width else "BICUBIC"
-        return scaler.reformat(picture, width, height, layout, interpolation=method, threads=1)
+        return scaler.reformat(
+            picture, width, height, layout, interpolation=method, threads=1, **colours
+        )
 
 
 @dataclass(frozen=True)
@@ -114,12 +124,17 @@ class Frame:
         rows = av.VideoFrame.from_numpy_buffer(
             self._luma[:: max(1, len(self._luma) // (2 * height))], "gray"
         )
-        return self._upright(_view(self._scalers.convert(rows, width, height, "gray"), 0))
+        return self._upright(plane_view(self._scalers.convert(rows, width, height, "gray"), 0))
 
     @cached_property
     def colour(self) -> Pixels:
         self.bytes += 3 * self.width * self.height
         return self.scaled(*self.size)
+
+    def forget_colour(self) -> None:
+        """Free `colour`, which takes twice the memory of the picture itself."""
+        if vars(self).pop("colour", None) is not None:
+            self.bytes -= 3 * self.width * self.height
 
     def scaled(self, width: int, height: int, layout: str = "rgb24") -> Pixels:
         converted = self._converted(width, height, layout)
@@ -128,7 +143,19 @@ class Frame:
     def planes(self, width: int, height: int) -> list[Pixels]:
         """Red, green and blue apart, as the networks take them."""
         converted = self._converted(width, height, "gbrp")
-        return [self._upright(_view(converted, index)) for index in (2, 0, 1)]
+        return [self._upright(plane_view(converted, index)) for index in (2, 0, 1)]
+
+    def upright_copy(self, width: int, height: int) -> av.VideoFrame:
+        """A new 4:2:0 picture to draw on and encode, with the colour tags and no other data."""
+        picture, stored = self._picture, (height, width) if self._turns % 2 else (width, height)
+        tagged = not picture.format.is_rgb and not picture.format.has_palette and picture.colorspace
+        converted = self._scalers.for_encoding(picture, *stored, None if tagged else "ITU601")
+        copy = av.VideoFrame(width, height, "yuv420p")
+        for index in range(3):
+            plane_view(copy, index)[:] = self._upright(plane_view(converted, index))
+        for tag in COLOUR_TAGS:
+            setattr(copy, tag, getattr(converted, tag))
+        return copy
 
     def _converted(self, width: int, height: int, layout: str) -> av.VideoFrame:
         stored = (height, width) if self._turns % 2 else (width, height)
@@ -142,10 +169,10 @@ class Frame:
 def _luma_view(picture: av.VideoFrame) -> Pixels | None:
     if picture.format.name not in _PLANAR_8_BIT or picture.planes[0].line_size < 0:
         return None
-    return _view(picture, 0)
+    return plane_view(picture, 0)
 
 
-def _view(picture: av.VideoFrame, index: int) -> Pixels:
+def plane_view(picture: av.VideoFrame, index: int) -> Pixels:
     plane = picture.planes[index]
     rows = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
     return rows.reshape(plane.height, -1)[:, : plane.width]

@@ -20,6 +20,15 @@ _IVF_FRAME_HEADER = 12
 _DECODER_DELAY = 20  # Frames leave the decoder up to this many packets later.
 
 
+_ENDS_EARLY, _GROWING = "the file ends early", "the file was still being written"
+_MISSING, _UNDECODED = "frames are missing", "frames could not be decoded"
+
+
+def is_absence(problem: Problem) -> bool:
+    """Whether it is about frames that do not come out of the file at all."""
+    return problem.reason.endswith((_ENDS_EARLY, _GROWING, _MISSING, _UNDECODED))
+
+
 class LossLedger:
     """Compares what a file declares, what its demuxer delivers and what its decoder returns."""
 
@@ -101,23 +110,19 @@ class LossLedger:
     def closing_problem(self, declared_end: float | None) -> Problem | None:
         """Judge a file that was read to its end."""
         if _size_of(self._file) != self._size:
-            return Problem("the file was still being written", self._shown_until)
+            return Problem(_GROWING, self._shown_until)
         if self._ends_early():
             known = declared_end is not None and declared_end > self._shown_until
-            return Problem(
-                "the file ends early", self._shown_until, declared_end if known else None
-            )
+            return Problem(_ENDS_EARLY, self._shown_until, declared_end if known else None)
         if self._reported or self._sought:
             return None
         if self._lacks_packets():
-            return Problem("frames are missing", *(self._holes or (0, self._shown_until)))
+            return Problem(_MISSING, *(self._holes or (0, self._shown_until)))
         # Interlaced H.264 may take two packets a frame, and VP8 has packets that are never shown.
         packets_per_frame = 2 if self._interlaced or self._codec == "vp8" else 1
         if self._frames * packets_per_frame < self._expected:
             lost = self._expected - self._frames
-            return Problem(
-                f"{lost} of {self._expected} frames could not be decoded", 0, self._shown_until
-            )
+            return Problem(f"{lost} of {self._expected} {_UNDECODED}", 0, self._shown_until)
         return None
 
     def _lacks_packets(self) -> bool:
