@@ -43,6 +43,7 @@ def shown(policy, text):
         ("casino", "casi-\nno"),
         ("bitcoin", "bit\ncoin"),
         ("bitcoin", "Bit coin"),
+        ("viagra", "vlagra"),
         ("viagra", "v*agra"),
         ("viagra", "v**gra"),
         ("viagra", "v_agra"),

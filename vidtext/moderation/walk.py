@@ -91,6 +91,8 @@ class Walker:
                 yield State(position + 1, key + char, cost, slipped, masked, splits)
         if not key:
             return
+        if letter.char == "l" and "i" in following and not slipped:  # As in "vlagra".
+            yield State(position + 1, key + "i", cost, True, masked, splits)
         if position - start < _LONGEST_WORD and _is_drawn_out(letters, position):
             yield State(position + 1, key, cost, slipped, masked, splits)
         if letter.char in _MASKS + _SIGNS_FOR_A_LETTER and key[-1] != " " and not splits:

@@ -7,15 +7,19 @@ _SERVICES = (
     "telegram tg whatsapp viber skype kik snapchat snap discord wechat instagram insta ig tiktok "
     "twitter onlyfans venmo paypal zelle threema vk qq kakao kakaotalk телеграм тг"
 ).split()
-# "Line" and "Signal" are common words, so they need their "ID".
-_SERVICE = rf"(?:\b(?:{'|'.join(_SERVICES)}|(?:line|signal)(?= ?id)|v?wx|vx)|微信号?|카톡|ไลน์)"
+# "Line" and "Signal" are common words, so they need their "ID" or a colon.
+_SERVICE = (
+    rf"(?:\b(?:{'|'.join(_SERVICES)}|(?:line|signal)(?= ?id)|(?P<common>signal|sc)(?=:)|v?wx|vx)"
+    "|微信号?|카톡|ไลน์)"
+)
 _AFTER_LABEL = "|".join(
     rf"(?<=\b{label})" for label in [*_SERVICES, "follow", "dm", "fb", "yt", "youtube"]
 )
 _HANDLE = re.compile(rf"(?:(?<![\w@])|(?i:{_AFTER_LABEL}))@(?=[\w.]*[^\W\d])\w[\w.]{{0,62}}\w")
 _MESSENGER = re.compile(
     rf"{_SERVICE}(?P<link>(?: ?(?:me|us|at|on|is|id|user|username)\b){{0,3}}[\s:=>@-]{{0,4}})"
-    r"(?P<name>(?<![a-z0-9])[a-z][a-z0-9_.]{2,30}[a-z0-9_](?:#\d{4})?|(?<=qq\W)\d{5,11})(?![a-z0-9])",
+    r"(?P<name>(?<![a-z0-9])[a-z](?:[a-z0-9_.]{1,30}(?:#\d{4}|-\d+)|[a-z0-9_.]{2,30}[a-z0-9_])"
+    r"|(?<=qq\W)\d{5,11})(?![a-z0-9])",
     re.I,
 )
 # In most fonts a dollar sign is easily read as an S.
@@ -25,12 +29,16 @@ _CASHTAG = re.compile(
 )
 # By shape alone: among 30 or more characters, one is too often misread for a checksum to hold.
 _WALLET = re.compile(
-    r"\b(?:[0O]x[0-9a-fA-FOl]{38,42}"  # Ethereum and its kin.
+    r"[0O]x[0-9a-fA-FOl]{38,42}"  # Ethereum and its kin.
     r"|(?i:(?:bc|ltc|bnb|addr)[1l][a-z0-9]{24,110})"  # Bech32.
     r"|(?=\w*[a-z])(?=\w+[A-Z])(?=\w+\d)"  # Base58.
-    r"(?:[13LMDTXr]\w{25,34}|\w{43,44}|[48]\w{93,95}))\b",
+    r"(?:[13LMDTXr]\w{25,34}|\w{43,44}|[48]\w{93,95})",
     re.A,
 )
+# An address may wrap, or be read with a space in it. No piece of one looks like a word.
+_PIECE = r"(?=[a-z]*[A-Z][a-zA-Z]*[a-z][A-Z]|[a-zA-Z]*\d)[a-zA-Z0-9]{4,110}"
+_PIECES = re.compile(rf"\b{_PIECE}(?:\s{_PIECE}){{0,5}}\b")
+_WORD = re.compile(r"\S+")
 
 
 def find_handles(text: str) -> Iterator[tuple[int, int]]:
@@ -43,7 +51,7 @@ def find_messenger_names(text: str) -> Iterator[tuple[int, int]]:
         # A plain word needs more than a service's name before it: "Telegram: what we know".
         ends_row = text[match.end() : match.end() + 1] in ("", "\n")
         is_introduced = re.search(r"\bid\b|user|@", link) or (":" in link and ends_row)
-        if not name.isalpha() or is_introduced:
+        if not name.isalpha() or (is_introduced and not match["common"]):
             yield match.span("name")
 
 
@@ -52,7 +60,14 @@ def find_cashtags(text: str) -> Iterator[tuple[int, int]]:
 
 
 def find_wallets(text: str) -> Iterator[tuple[int, int]]:
-    for match in _WALLET.finditer(text):
-        # Long names in program code hold whole words, and few digits.
-        if "_" not in match[0] and len(re.findall(r"\d", match[0])) > 1:
-            yield match.span()
+    for run in _PIECES.finditer(text):
+        pieces = list(_WORD.finditer(text, *run.span()))
+        if whole := [piece.span() for piece in pieces if _is_wallet(piece[0])]:
+            yield from whole
+        elif sum(len(piece[0]) < 8 for piece in pieces) < 2 and _is_wallet("".join(run[0].split())):
+            yield run.span()
+
+
+def _is_wallet(text: str) -> bool:
+    # Long names in program code hold whole words, and few digits.
+    return bool(_WALLET.fullmatch(text)) and sum(map(str.isdigit, text)) > 1

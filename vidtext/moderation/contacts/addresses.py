@@ -18,9 +18,14 @@ _FILE_TYPES = frozenset("zip mov md py sh rs pl so ps cc ai".split())
 _FILE_NAMES = re.compile(r"readme|changelog|main|index|setup|test|app|lib|install|run|.*_.*", re.I)
 _CODE_NAMES = frozenset("self this os sys np pd torch obj args console window document".split())
 
+MAIL_HOSTS = "gmail|hotmail|outlook|yahoo|icloud|protonmail|proton|aol|gmx|yandex"
+
 _LABEL = r"[^\W_](?:[\w-]{0,61}[^\W_])?"
 _TAIL = r"(?::\d+)?(?:[/?#][^\s<>\"]*)?"
-_EMAIL = re.compile(rf"(?<!\w)\w[\w.+%-]{{0,63}}(?: @ |@ ?)(?P<host>{_LABEL}(?:\.{_LABEL}){{1,6}})")
+_EMAIL = re.compile(
+    rf"(?<!\w)\w[\w.+%-]{{0,63}}(?: @ |\n@|@\s?)"
+    rf"(?:(?P<host>{_LABEL}(?:\.{_LABEL}){{1,6}})|(?i:(?:{MAIL_HOSTS})(?: ?com)?)\b)"
+)
 _URL = re.compile(
     r"(?:(?:https?|ftp): ?// ?|\b[a-z]{2,12}://|\bwww\.)[^\s<>\"]+"
     rf"|\b(?:\d{{1,3}}\.){{3}}\d{{1,3}}(?=[:/]\w){_TAIL}"
@@ -43,7 +48,9 @@ def is_ending(label: str) -> bool:
 
 def find_emails(text: str) -> Iterator[tuple[int, int]]:
     for match in _EMAIL.finditer(text) if "@" in text else ():
-        if host := _up_to_ending(match["host"]):
+        if not match["host"]:  # Readers know a mail service's ending.
+            yield match.span()
+        elif host := _up_to_ending(match["host"]):
             yield match.start(), match.start("host") + len(host)
 
 

@@ -5,11 +5,10 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vidtext.moderation.contacts.addresses import COMMON_ENDINGS, is_ending
+from vidtext.moderation.contacts.addresses import COMMON_ENDINGS, MAIL_HOSTS, is_ending
 
 _DIGIT_NAMES = "zero one two three four five six seven eight nine".split()
 _DIGIT_NAME = f"(?:{'|'.join(_DIGIT_NAMES)}|oh)"
-_MAIL_HOSTS = "gmail|hotmail|outlook|yahoo|icloud|protonmail|proton|aol|gmx|yandex"
 _ARTICLES = "".join(rf"(?<!\b{word})" for word in "a an the that this of in my polka".split())
 
 
@@ -62,6 +61,16 @@ def _letters_as_digits(match: re.Match[str]) -> str:
     return match[0].translate(str.maketrans("OoОоIl", "000011"))
 
 
+def _digits_as_letters(match: re.Match[str]) -> str:
+    letters = match[0].replace("0", "o").replace("3", "e")
+    return letters.upper() if match[0].isupper() else letters
+
+
+def _unspaced(match: re.Match[str]) -> str:
+    closed = match[0].replace(" ", "")
+    return closed if re.search(r"[.@]|(?i:dotcom)", closed) else match[0]
+
+
 def _dot(match: re.Match[str]) -> str:
     """Close a gap only before a likely ending: "a red dot in the sky" is no address."""
     labels = re.split(r"(?i) dot | ?\. ?", match["rest"])
@@ -77,13 +86,31 @@ def _dot(match: re.Match[str]) -> str:
 _REWRITES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     (re.compile(r"[^\0-\x7f]"), _plain_form),
     (re.compile("[‐-―−]"), lambda _: "-"),
-    (re.compile(r"(?<=[a-z0-9])[。•·](?=(?:com|net|org|cn|cc|vip)\b)", re.I), lambda _: "."),
+    (re.compile(r"\b(?:c0m|0rg|n3t|d0t)\b", re.I), _digits_as_letters),
+    (re.compile(r"(?<=[a-z0-9])[。•·*](?=(?:com|net|org|cn|cc|vip)\b)", re.I), lambda _: "."),
     (re.compile(r"\b\(\.\)\b| ?[\[({] ?dot ?[\])}] ?| ?\[\.\] ?", re.I), lambda _: "."),
     (re.compile(r" ?[\[({] ?(?:at|@) ?[\])}] ?", re.I), lambda _: "@"),
     # e x a m p l e . c o m
     (
-        re.compile(r"(?<!\S)(?:[\w.@/:-] ){5,}[\w/](?!\w)"),
-        lambda match: match[0].replace(" ", "") if re.search("[.@]", match[0]) else match[0],
+        re.compile(r"(?<!\S)(?:(?:[\w.@/:-]|dot) ){5,}[\w/](?!\w)", re.I),
+        _unspaced,
+    ),
+    # example_dot_com, exampledotcom, example punto com
+    (
+        re.compile(
+            r"(?<=\w{3})(?:[_-]dot[_-]|dot(?=com)| (?:punto|ponto|punkt|точка) )"
+            r"(?=(?:com|net|org|ru)\b)",
+            re.I,
+        ),
+        lambda _: ".",
+    ),
+    (re.compile(r"\b(t|wa) ?[. ] ?me ?/ ?(?=\w)", re.I), lambda match: f"{match[1]}.me/"),
+    # 202*555*0147. Other shapes with these signs are sums, sizes and files' names.
+    (
+        re.compile(
+            r"\b\d{3}( ?[*_~•·|] ?)\d{3}\1\d{4}\b|(?:\+|\b0)\d{1,4}(?:[*_~•·|]\d{2,6}){2,4}\b"
+        ),
+        lambda match: re.sub(r" ?[*_~•·|] ?", "-", match[0]),
     ),
     (
         re.compile(
@@ -96,7 +123,7 @@ _REWRITES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     # john at example dot com, john at gmail.com
     (
         re.compile(
-            rf"(?<=\w) at (?=(?:{_MAIL_HOSTS})\b ?(?:\.|dot)"
+            rf"(?<=\w) at (?=(?:{MAIL_HOSTS})\b ?(?:\.|dot)"
             rf"|[\w-]{{2,63}} dot (?:{'|'.join(sorted(COMMON_ENDINGS))})\b)",
             re.I,
         ),

@@ -20,15 +20,18 @@ _OVER_ROWS = re.compile(
     r"(?<![\w$€£₹.,:/-])\+?\(?\d[\d ().-]{0,16}"
     r"(?:\n[\d(][\d ().-]{0,16}){1,3}(?<=\d)(?![\w%]|[.,:/-]\d)"
 )
+_LETTERED = re.compile(r"\b(?:1[ -])?8(?:00|([3-8])\1)-(?=[\d-]*[A-Z]{3})(?:[A-Z\d]-?){6,9}[A-Z]\b")
+_CARD_OR_PARCEL = re.compile(r"(?<![\d+])\d{4}(?: \d{4}){3,}(?: \d{1,3})?\b")
 _DATE = r"\d{4}[-.]\d\d?[-.]\d\d?( \d+)?|\d\d?[-.]\d\d?[-.]\d{4}( \d+)?"
 _OTHER_SHAPES = re.compile(
     f"{_DATE}"
-    r"|\(?(1[5-9]|20)\d\d( ?-? ?(1[5-9]|20)\d\d)+"  # Years.
+    r"|(19|20)\d\d [01]\d [0-3]\d"
+    r"|(\d\d? )?\(?(1[5-9]|20)\d\d( ?-? ?(1[5-9]|20)\d\d)+"  # Years.
     r"|[1-9]\d{0,2}(\.\d{3})+|\+?[1-9]\d{0,2}( \d{3})* 000|\+?\d+\.\d+"  # Amounts.
     r"|[1-9]\d?0{5,}|[1-9]\d?( \d{3}){2}"
     r"|\d+\.\d\d?(( |-| - )\d+\.\d\d?)+"  # Prices, opening hours.
     r"|(\d+\.)+\d(\.\d+)+|[1-9]\d?(\.\d+){2,3}"  # Versions.
-    r"|97[89]([ -]?\d){10}|\d-\d+-\d+-\d"  # ISBNs.
+    r"|97[89]([ -]?\d){10}|\d-\d+-\d+-\d|\d \d{6} \d{6}"  # ISBNs and bar codes.
     r"|\d{5}-\d{4}|(0 )?([1-9]\d?0+ )+[1-9]\d?0+"  # Postcodes, a scale's marks.
 )
 _CALL_CUE = re.compile(
@@ -41,7 +44,10 @@ _CALL_CUE = re.compile(
 _OTHER_CUE = re.compile(
     r"(?:\b(?:order|invoice|ref|reference|ticket|case|tracking|parcel|serial|sku|item|model|part|id"
     r"|isbn(?:-1[03])?|issn|ean|upc|doi|version|ver|v|build|release|score|account|patent|receipt"
-    r"|booking|confirmation)(?:\W{1,3}(?:no|nr|number|id|code|is)){0,2}\W{0,4}|# ?)\Z",
+    r"|booking|confirmation|po|policy|barcode|room|total|population|timestamp|lotto|lottery|iban"
+    r"|bestell\w*|rechnung\w*|pedido|commande|facture|factura|заказ\w*)"
+    r"(?:\W{1,3}(?:no|nr|n|numbers?|id|code|is|confirmed|placed|shipped)){0,2}\W{0,4}"
+    r"|[#№] ?)\Z",
     re.I,
 )
 _UNIT = re.compile(
@@ -51,8 +57,9 @@ _SHORTEST_UNBROKEN = 9
 
 
 def find_phones(text: str) -> Iterator[tuple[int, int]]:
-    taken = 0, 0
-    candidates = [m for m in _OVER_ROWS.finditer(text) if _is_one_number(m)]
+    taken, text = (0, 0), _CARD_OR_PARCEL.sub(lambda match: "\0" * len(match[0]), text)
+    candidates = list(_LETTERED.finditer(text))  # 1-800-FLOWERS
+    candidates += [m for m in _OVER_ROWS.finditer(text) if _is_one_number(m)]
     candidates += [m for m in _NUMBER.finditer(text) if _is_phone(m)]
     for match in sorted(candidates, key=lambda match: (match.start(), -match.end())):
         if match.start() >= taken[1]:
