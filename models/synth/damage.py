@@ -35,6 +35,22 @@ def degrade(picture: Pixels, rng: random.Random, blur: float = 1) -> Pixels:
     return picture
 
 
+def filmed(picture: Pixels, rng: random.Random, blur: float = 1) -> Pixels:
+    """Make an RGB picture look seen through a camera: uneven light, a veil, and shake."""
+    generator = np.random.default_rng(rng.getrandbits(32))
+    light = generator.uniform(rng.uniform(0.45, 1), 1.15, (2, rng.randint(2, 5), 1))
+    light = (light * generator.uniform(0.85, 1, 3) * rng.uniform(0.55, 1)).astype(np.float32)
+    lit = cv2.multiply(picture, cv2.resize(light, picture.shape[1::-1]), dtype=cv2.CV_8U)
+    lit = cv2.convertScaleAbs(lit, beta=rng.uniform(0, 45))
+    if rng.random() < 0.35:
+        angle, reach = rng.gauss(0, 0.7), rng.uniform(0.6, 2.4) * blur
+        path = 16 * reach * np.array([np.cos(angle), np.sin(angle)])
+        ends = [(64 + side * path).astype(int).tolist() for side in (-1, 1)]
+        kernel = cv2.line(np.zeros((9, 9), np.uint8), *ends, 255, 1, cv2.LINE_AA, 4)
+        lit = cv2.filter2D(lit, -1, kernel / np.float32(kernel.sum()))
+    return lit
+
+
 def _combed(picture: Pixels, shift: int) -> Pixels:
     """Move every other row sideways, as interlacing does to a ticker."""
     combed = picture.copy()

@@ -3,14 +3,19 @@
 import json
 import random
 import re
+import sys
 import unicodedata
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
 
-from fontTools.ttLib import TTFont
+from fontTools.ttLib import TTCollection, TTFont
 from PIL import ImageFont
+
+from models.synth.languages import UNKNOWN_SCRIPTS
 
 SCRIPT_SAMPLES = {
     "latin": "AaGgQqZz09.,",
@@ -22,34 +27,44 @@ SCRIPT_SAMPLES = {
     "urdu": "ابٹےںہ",
     "hebrew": "אבשץ",
     "devanagari": "कषि्ो",
-    "chinese": "的这们",
-    "japanese": "のカ語",
+    "simplified": "的这们",
+    "traditional": "們這說嗎",
+    "japanese": "のカ語働込",
     "korean": "한글",
     "thai": "กขำ",
     "greek": "λΩξά",
-    "bengali": "কখ",
-    "tamil": "கழ",
-    "georgian": "აბ",
-    "armenian": "աբ",
     "symbols": "★☎✈✔",
+    "segments": "08:.",
+    "screen": "Aa0_{|",
+    **UNKNOWN_SCRIPTS,
 }
+# Pan-CJK families hold every character, but draw each in the form of one region.
+_REGIONS = {"SC": "simplified", "TC": "traditional", "HK": "traditional", "JP": "japanese"}
+_REGIONS["KR"] = "korean"
+_ONE_HELD_OUT_IN = 14
 # Fonts whose letter slots hold pictures or other letters, or that nobody sets captions in.
 _UNUSABLE = re.compile(
     r"(?i)marlett|symbol\.|symbolsps|dings?\b|D050000L|math|initials|keyboard|LinLibertine_I|"
     r"Biolinum_K|small_fonts|fixedsys|system\.|courier\.|ms_sans|hairline|100.?thin|-100-|Cursive|"
-    r"-ext-|-vietnamese-|-greek-|Yehuda|KtavYad|Ancient|KacstOffice|Roadgeek.*(arrow|icon)"
+    r"-ext-|-vietnamese-|-greek-|Emoji|DSEGWeather|SEGG|Yehuda|KtavYad|Ancient|KacstOffice|Roadgeek.*(arrow|icon)"
 )
 # What captions, slides and memes are mostly set in, or its closest free kin.
 _COMMON = re.compile(
     r"(?i)liberationsans|nimbussans|arimo|dejavusans(?!mono)|roboto(-condensed)?\b|opensans|"
     r"notosans(arabic|hebrew|devanagari)?-|notonaskh|tahoma|carlito|montserrat|liberationserif|"
-    r"\banton\b|oswald|freesans|lohit|mukta|poppins|\blato|bebas|passion"
+    r"\banton\b|oswald|freesans|lohit|mukta|poppins|\blato|bebas|passion|"
+    r"notosanscjk|notoserifcjk|wqy|nanum(barun)?gothic\b|ipaexg|mplusrounded|sarabun|kanit|garuda"
+)
+_SCREEN = re.compile(
+    r"(?i)mono(?!t)|code|cour|consol|hack|terminus|proggy|pixel|vt323|silkscreen|pressstart|jersey|"
+    r"tiny5"
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
     path: str
+    index: int  # Within a collection.
     family: str
     characters: frozenset[str]
     capitals_only: bool
@@ -57,26 +72,44 @@ class Face:
     def covers(self, text: str) -> bool:
         return self.characters.issuperset(text)
 
+    @property
+    def is_common(self) -> bool:
+        return bool(_COMMON.search(Path(self.path).name.replace("_", " ")))
 
-@lru_cache(maxsize=4096)
-def open_font(path: str, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(path, size)
+    def suits(self, kind: str) -> bool:
+        """Whether it may set a script, or the kinds "screen" and "segments"."""
+        if self.family.startswith("DSEG"):
+            return kind == "segments"
+        if kind == "screen" and not _SCREEN.search(Path(self.path).name):
+            return False
+        if self.covers("、") and kind not in _REGIONS.values():
+            return False  # Its other scripts are borrowed, or drawn at full width.
+        korean_only = self.covers("한") and not self.covers("们")
+        region = _REGIONS.get(self.family.rpartition(" ")[2], "korean" if korean_only else kind)
+        return kind != "segments" and region == kind and self.covers(SCRIPT_SAMPLES[kind])
+
+
+@lru_cache(maxsize=4000)
+def open_font(face: Face, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(face.path, size, face.index)
 
 
 class FontLibrary:
     """Every usable font below a folder. Families, not files, are equally likely."""
 
-    def __init__(self, folder: Path) -> None:
-        faces = _load_faces(folder)
+    def __init__(self, folder: Path, held_out: bool = False) -> None:
+        """Some families are kept from training. `held_out` takes those, where a script has any."""
+        families = defaultdict(list)
+        for face in _load_faces(folder):
+            families[face.family].append(face)
         self._choices: dict[str, tuple[list[Face], list[float]]] = {}
-        for script, sample in SCRIPT_SAMPLES.items():
-            families = defaultdict(list)
-            for face in faces:
-                if face.covers(sample):
-                    families[face.family].append(face)
-            weighted = [pair for family in families.values() for pair in _weigh(family)]
-            if weighted:
-                self._choices[script] = [f for f, _ in weighted], [w for _, w in weighted]
+        for kind in SCRIPT_SAMPLES:
+            suited = [[face for face in faces if face.suits(kind)] for faces in families.values()]
+            suited = [faces for faces in suited if faces]
+            chosen = [faces for faces in suited if _is_held_out(faces) == held_out] or suited
+            if weighted := [pair for faces in chosen for pair in _weigh(faces)]:
+                cumulative = list(accumulate(weight for _, weight in weighted))
+                self._choices[kind] = [face for face, _ in weighted], cumulative
         if "latin" not in self._choices:
             raise SystemExit(f"No Latin font below {folder}. Run models/fetch_materials.sh first.")
 
@@ -84,15 +117,20 @@ class FontLibrary:
         return script in self._choices
 
     def pick(self, script: str, rng: random.Random) -> Face:
-        return rng.choices(*self._choices[script])[0]
+        faces, weights = self._choices[script]
+        return rng.choices(faces, cum_weights=weights)[0]
 
     def fallback(self, word: str, script: str, rng: random.Random) -> Face | None:
         """Find a face for a word that its row's face lacks, as a text renderer would."""
-        for name in (script, "latin"):
-            for face in rng.choices(*self._choices[name], k=12):
-                if face.covers(word) and not face.capitals_only:
-                    return face
-        return None
+        faces = (self.pick(name, rng) for name in [script] * 12 + ["latin"] * 12)
+        return next((f for f in faces if f.covers(word) and not f.capitals_only), None)
+
+
+def _is_held_out(family: list[Face]) -> bool:
+    # By the name's first word, so that a family's condensed and rounded kin go with it.
+    stem = family[0].family.partition(" ")[0].encode()
+    special = family[0].family.startswith(("Noto", "DSEG")) or any(f.is_common for f in family)
+    return zlib.crc32(stem) % _ONE_HELD_OUT_IN == 0 and not special
 
 
 def _weigh(family: list[Face]) -> list[tuple[Face, float]]:
@@ -102,7 +140,7 @@ def _weigh(family: list[Face]) -> list[tuple[Face, float]]:
         return (0.3 if slanted else 1) * (0.3 if thin else 1)
 
     total = sum(map(style_weight, family))
-    boost = 5 if any(_COMMON.search(Path(f.path).name.replace("_", " ")) for f in family) else 1
+    boost = 5 if any(face.is_common for face in family) else 1
     return [(face, boost * style_weight(face) / total) for face in family]
 
 
@@ -115,19 +153,32 @@ def _load_faces(folder: Path) -> list[Face]:
         and not path.is_symlink()
         and not _UNUSABLE.search(path.name)
     )
-    index_file = folder / "index.json"
+    index_file = folder / "faces.json"
     index = json.loads(index_file.read_text("utf-8")) if index_file.exists() else {}
-    if missing := [path for path in paths if path not in index]:
-        index |= {path: _inspect(path) for path in missing}
-        index_file.write_text(json.dumps(index), "utf-8")
-    shared = {entry[1]: frozenset(entry[1]) for entry in index.values()}
-    return [Face(path, index[path][0], shared[index[path][1]], index[path][2]) for path in paths]
+    names = {path: str(Path(path).relative_to(folder)) for path in paths}
+    if missing := [path for path in paths if names[path] not in index]:
+        index |= {names[p]: [_inspect(p, i) for i in range(_face_count(p))] for p in missing}
+        index_file.write_text(json.dumps(index, ensure_ascii=False), "utf-8")
+    as_set = cache(lambda characters: frozenset(map(sys.intern, characters)))
+    return [
+        Face(path, number, family, as_set(characters), capitals_only)
+        for path in paths
+        for number, (family, characters, capitals_only) in enumerate(index[names[path]])
+        if "Mono CJK" not in family  # The same ideographs again.
+    ]
 
 
-def _inspect(path: str) -> tuple[str, str, bool]:
-    with TTFont(path, fontNumber=0, lazy=True) as file:
+def _face_count(path: str) -> int:
+    if not path.endswith(".ttc"):
+        return 1
+    with TTCollection(path, lazy=True) as collection:
+        return len(collection)
+
+
+def _inspect(path: str, number: int) -> tuple[str, str, bool]:
+    with TTFont(path, fontNumber=number, lazy=True) as file:
         codes = file.getBestCmap() or {}
-    font = ImageFont.truetype(path, 24, layout_engine=ImageFont.Layout.BASIC)
+    font = ImageFont.truetype(path, 24, number, layout_engine=ImageFont.Layout.BASIC)
 
     def has_ink(char: str) -> bool:
         if char == " " or char > "\u20ff":
@@ -135,7 +186,8 @@ def _inspect(path: str) -> tuple[str, str, bool]:
         _, top, _, bottom = font.getbbox(char, anchor="ls")
         return bottom - top > 0 or unicodedata.category(char) == "Mn"
 
-    characters = "".join(filter(has_ink, (chr(code) for code in codes if code < 0xD800)))
+    wanted = (code for code in codes if code < 0xD800 or 0xFF00 < code < 0xFF60)
+    characters = "".join(filter(has_ink, map(chr, wanted)))
     ascender, x_height = (-font.getbbox(char, anchor="ls")[1] for char in "hx")
     family = re.sub(
         r"(?i) (thin|(extra|semi)?(light|bold)|medium|black).*", "", font.getname()[0] or ""

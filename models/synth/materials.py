@@ -5,8 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from models.synth.backgrounds import Backgrounds
-from models.synth.corpus import Corpus
+from models.synth.emoji import Emoji
 from models.synth.fonts import FontLibrary
+from models.synth.lexicon import Lexicon
 from models.synth.typeset import Typesetter
 
 
@@ -14,10 +15,14 @@ from models.synth.typeset import Typesetter
 class Materials:
     data: Path  # What fetch_materials.sh unpacks, and what is derived from it.
     photos: Path | None  # Holds backgrounds.zip and footage/.
+    held_out: bool = False  # Use the fonts that training leaves out.
 
     @cached_property
     def typesetter(self) -> Typesetter:
-        return Typesetter(FontLibrary(self.data / "fonts"), Corpus(self.data / "text"))
+        fonts = self.data / "fonts"
+        return Typesetter(
+            FontLibrary(fonts, self.held_out), Lexicon(self.data / "text"), Emoji(fonts)
+        )
 
     @property
     def photos_with_text(self) -> Path:

@@ -10,6 +10,8 @@ from vidtext.inference.pixels import Floats, Pixels
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _BRIGHT = [(255, 255, 255)] * 7 + [(255, 235, 0), (255, 255, 120), (0, 255, 255), (90, 255, 90)]
+_VIVID = [(255, 0, 0)] * 3 + [(0, 0, 255)] * 2 + [(0, 170, 0), (255, 0, 255), (255, 120, 0)]
+_CHROMA_WEIGHT = 0.4  # Eyes and codecs keep less of colour than of brightness.
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Style:
     opacity: float
     hollow: bool
     poisson: bool
+    by_hue: bool = False  # Colour alone may set it off, so it needs to be shown large.
+    extrusion: tuple[float, float] | None = None  # Right and down, for letters with depth.
+    halo: Floats | None = None  # A second outline, around the first.
+    mottled: int = 0  # The seed of a texture between the two fills.
 
 
 def random_colour(rng: random.Random, low: float = 0, high: float = 255) -> Floats:
@@ -46,17 +52,24 @@ def contrasting(luma: float, least: float, rng: random.Random) -> Floats:
 
 def random_style(behind: Pixels, rng: random.Random) -> Style:
     """Choose a look that a person could read over `behind`."""
-    grey = behind[::2, ::2].astype(np.float32)
-    grey = grey @ LUMA if grey.ndim == 3 else grey
+    sample = behind[::3, ::3].astype(np.float32)
+    grey = sample @ LUMA if sample.ndim == 3 else sample
     luma, clutter = float(grey.mean()), float(grey.std())
-    kind = rng.choices(["plain", "outline", "shadow", "box", "glow"], [50, 26, 10, 11, 3])[0]
-    if kind in ("plain", "shadow", "glow"):
+    kind = rng.choices(["plain", "outline", "shadow", "box", "glow"], [52, 25, 10, 10, 3])[0]
+    by_hue = kind == "plain" and sample.ndim == 3 and rng.random() < 0.2
+    if by_hue:
+        fill = np.array(rng.choice(_VIVID), np.float32)
+        fill += (random_colour(rng) - fill) * rng.choice([0, 0.15, 0.4])
+    elif kind in ("plain", "shadow", "glow"):
         fill = contrasting(luma, min(127, 35 + 2 * clutter), rng)
-    elif rng.random() < 0.7:
+    elif rng.random() < 0.65:
         fill = np.array(rng.choice(_BRIGHT), np.float32)
     else:
         fill = random_colour(rng)
-    if kind == "plain" and (np.abs(grey - fill @ LUMA) < 25).mean() > 0.03:
+    apart = np.abs(grey - fill @ LUMA)
+    if by_hue:
+        apart = np.maximum(apart, _CHROMA_WEIGHT * np.ptp(sample - fill, axis=2) - 10)
+    if kind == "plain" and (apart < 25).mean() > 0.03:
         kind = "outline"  # Part of the text would vanish, and its label would be a guess.
     edge = contrasting(float(fill @ LUMA), 70 if kind == "box" else 110, rng)
     if fill @ LUMA > 170 and kind != "box" and rng.random() < 0.7:
@@ -65,8 +78,9 @@ def random_style(behind: Pixels, rng: random.Random) -> Style:
     if kind == "shadow" or (kind == "outline" and rng.random() < 0.25):
         shadow = rng.uniform(-0.02, 0.08), rng.uniform(0.01, 0.08), rng.choice([0, 0.02, 0.06])
     second_fill = None
-    if rng.random() < 0.1:
-        second_fill = 0.6 * fill + 0.4 * random_colour(rng)
+    if rng.random() < 0.13:
+        second_fill = fill + (random_colour(rng) - fill) * (0.6 if kind == "outline" else 0.4)
+    depth = rng.uniform(-0.1, 0.12), rng.uniform(-0.05, 0.12)
     return Style(
         fill=fill,
         second_fill=second_fill,
@@ -78,7 +92,11 @@ def random_style(behind: Pixels, rng: random.Random) -> Style:
         box=rng.choice([1, 1, rng.uniform(0.55, 0.9)]) * (kind == "box"),
         opacity=rng.uniform(0.45, 0.9) if rng.random() < 0.1 and clutter < 35 else 1,
         hollow=kind == "outline" and abs(float(edge @ LUMA) - luma) > 70 and rng.random() < 0.1,
-        poisson=kind == "plain" and rng.random() < 0.15,
+        poisson=kind == "plain" and not by_hue and rng.random() < 0.15,
+        by_hue=by_hue,
+        extrusion=depth if kind in ("shadow", "outline") and rng.random() < 0.12 else None,
+        halo=random_colour(rng) if kind == "outline" and rng.random() < 0.1 else None,
+        mottled=rng.getrandbits(16) * (rng.random() < 0.35),
     )
 
 
@@ -92,9 +110,14 @@ def paint(picture: Pixels, mask: Pixels, em: float, style: Style, panel: Pixels 
     body = _grow(mask, style.outline * em) if style.outline else mask
     if style.shadow:
         right, down, blur = (length * em for length in style.shadow)
-        shift = np.array([[1, 0, right], [0, 1, max(down, 0.7)]])
-        shadow = cv2.warpAffine(body, shift, body.shape[::-1])
+        shadow = _shifted(body, right, max(down, 0.7))
         result = _blend(result, style.edge, _soften(shadow, blur), 0.85)
+    if style.extrusion:
+        shifts = np.linspace(0, em, 5)[1:, None] * style.extrusion
+        layers = [_shifted(body, *shift) for shift in shifts]
+        result = _blend(result, 0.7 * style.edge + 0.3 * style.fill, np.max(layers, 0), 1)
+    if style.halo is not None:
+        result = _blend(result, style.halo, _grow(body, 0.06 * em), 1)
     if style.glow:
         result = _blend(result, style.edge, _soften(_grow(mask, 0.05 * em), style.glow * em), 1)
     if style.outline:
@@ -103,6 +126,10 @@ def paint(picture: Pixels, mask: Pixels, em: float, style: Style, panel: Pixels 
     if style.opacity < 1:
         result = cv2.addWeighted(result, style.opacity, picture, 1 - style.opacity, 0)
     return result
+
+
+def _shifted(mask: Pixels, right: float, down: float) -> Pixels:
+    return cv2.warpAffine(mask, np.array([[1, 0, right], [0, 1, down]]), mask.shape[::-1])
 
 
 def _solid(colour: Floats, like: Pixels) -> Pixels:
@@ -116,7 +143,12 @@ def _fill(style: Style, like: Pixels) -> Pixels:
     if style.second_fill is None:
         return fill
     height, width = like.shape[:2]
-    if int(style.second_fill[0]) % 2:
+    if style.mottled:
+        grain = 3 + style.mottled % 20
+        shape = height // grain + 2, width // grain + 2
+        noise = np.random.default_rng(style.mottled).integers(0, 256, shape, np.uint8)
+        ramp = cv2.resize(noise, (width, height))
+    elif int(style.second_fill[0]) % 2:
         ramp = np.tile(np.linspace(0, 255, height, dtype=np.uint8)[:, None], (1, width))
     else:
         ramp = np.tile((np.arange(width) > width // 2).astype(np.uint8) * 255, (height, 1))

@@ -2,20 +2,23 @@
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from models.synth.backgrounds import Backgrounds
-from models.synth.corpus import UNREADABLE
-from models.synth.damage import degrade
+from models.synth.damage import degrade, filmed
 from models.synth.fonts import open_font
+from models.synth.languages import CJK_LANGUAGES
 from models.synth.paint import Style, paint, random_style
 from models.synth.typeset import Row, Typesetter
+from models.synth.warp import Arc
 from vidtext.inference.pixels import Floats, Pixels
+from vidtext.text.alphabet import STACKED
 
 _POOL_SIZE = 1500
+_LONGEST_BOX = 13  # In heights: about the longest anchor.
 _ICONS = "★☎✈✔☺☀☁☂♠♥♦♣●■▲►◆✂✉✿❄➜⚙⚠⚽☕☆○□◇♛♞☯⌂⚓"
 
 
@@ -46,18 +49,22 @@ class SceneMaker:
         self, width: int, height: int, rng: random.Random, blocks: int, smallest: float
     ) -> Scene:
         picture = self.background(width, height, rng)
-        if rng.random() < 0.15:
+        if rng.random() < 0.2:
             self._add_icons(picture, rng)
         taken = np.zeros((height, width), bool)
         words = [np.zeros((0, 5), np.float32)]
+        if blocks and rng.random() < 0.08:
+            # Large text that later blocks are free to lie over, as a cue does over a title.
+            block = self.block(rng.uniform(50, 130), 1.5 * width, rng, turned=0)
+            words += _place(picture, block, taken.copy(), rng)
+            blocks = 2
         for _ in range(blocks):
             size = rng.choice(
                 [rng.uniform(smallest, 20), rng.uniform(12, 34), smallest * 12 ** rng.random()]
             )
-            block = self.block(size, width, rng)
-            if spot := find_room(block, taken, rng):
-                stamp(picture, block, spot, random_style(region(picture, block, spot), rng))
-                words.append(block.words + np.array([*spot, 0, 0, 0], np.float32))
+            words += _place(picture, self.block(size, width, rng), taken, rng)
+        if rng.random() < 0.18:
+            picture = filmed(picture, rng, 0.6)
         return sort_out(degrade(picture, rng, 0.6), np.concatenate(words))
 
     def background(
@@ -75,6 +82,13 @@ class SceneMaker:
         ]
         limit = room * rng.uniform(0.3, 1.05)
         block = _stack([_cut(row, limit) for row in rows[: max(1, int(110 / size))]], rng)
+        if STACKED in rows[0].words[0]:
+            return _turn(block, math.pi / 2, rng)
+        height, width = block.mask.shape
+        if width > 3 * height and rng.random() < 0.4 * turned:
+            arc = Arc.random(block.mask.shape, size * rng.uniform(0.4, 3), rng)
+            words = np.array([arc.box(*word[:4]) for word in block.words.tolist()], np.float32)
+            return Block(arc.bend(block.mask), arc.bend(block.panel), words, block.em)
         if rng.random() >= turned:
             return block
         angle = rng.choice(
@@ -85,21 +99,23 @@ class SceneMaker:
     def _paragraph(self, rng: random.Random) -> list[Row]:
         if len(self._paragraphs) > 20 and rng.random() < self._reuse:
             return rng.choice(self._paragraphs)
-        setting = self._typesetter.setting(rng)
-        if rng.random() < 0.3:
-            setting = self._typesetter.setting(rng, "en")
-        elif rng.random() < 0.04 and self._typesetter.fonts.has("chinese"):
-            setting = self._typesetter.setting(rng, "zh")
-        if rng.random() < 0.3:
+        setting = self._typesetter.setting(rng, "en" if rng.random() < 0.3 else None)
+        if rng.random() < (
+            0.2 if setting.language in CJK_LANGUAGES else 0.05 * (setting.language == "en")
+        ):
+            count = rng.choice([1, 1, 2])
+            return self._remember(
+                [self._typesetter.column(setting, rng.randint(3, 9), rng) for _ in range(count)]
+            )
+        if rng.random() < 0.22:
             # Among the many words of paragraphs, a lone one must be common to be learned.
             setting = self._typesetter.setting(rng, "en")
             text = self._typesetter.corpus.short_cue(rng)
             if lone := self._typesetter.set([text], setting, rng):
                 return self._remember([lone])
-        longest = 40 if setting.language not in UNREADABLE else 16
         rows = [
             self._typesetter.row(
-                setting, rng.choice([rng.randint(1, 8), rng.randint(8, longest), 16]), rng
+                setting, rng.choice([rng.randint(1, 8), rng.randint(8, 40), 16]), rng
             )
             for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5]))
         ]
@@ -110,16 +126,27 @@ class SceneMaker:
         return rows
 
     def _add_icons(self, picture: Pixels, rng: random.Random) -> None:
+        for _ in range(rng.randrange(3)):
+            spot = rng.randrange(picture.shape[1]), rng.randrange(picture.shape[0])
+            self._typesetter.emoji.paste(picture, spot, rng.randint(12, 48), rng)
         if not self._typesetter.fonts.has("symbols"):
             return
         face = self._typesetter.fonts.pick("symbols", rng)
         for icon in filter(face.covers, rng.sample(_ICONS, 3)):
             size = rng.choice([12, 18, 28, 44])
-            core = open_font(face.path, size).getmask(icon)
+            core = open_font(face, size).getmask(icon)
             mask = np.pad(np.frombuffer(bytes(core), np.uint8).reshape(core.size[::-1]), 4)
             block = Block(mask, mask, np.zeros((0, 5), np.float32), size)
             spot = rng.randrange(picture.shape[1] - 8), rng.randrange(picture.shape[0] - 8)
             stamp(picture, block, spot, random_style(region(picture, block, spot), rng))
+
+
+def _place(picture: Pixels, block: Block, taken: np.ndarray, rng: random.Random) -> list[Floats]:
+    """Paint a block where there is room, and return its words; nothing if there is none."""
+    if not (spot := find_room(block, taken, rng)):
+        return []
+    stamp(picture, block, spot, random_style(region(picture, block, spot), rng))
+    return [block.words + np.array([*spot, 0, 0, 0], np.float32)]
 
 
 def region(picture: np.ndarray, block: Block, spot: tuple[int, int]) -> np.ndarray:
@@ -168,7 +195,7 @@ def sort_out(picture: Pixels, words: Floats) -> Scene:
 def _cut(row: Row, limit: float) -> Row:
     count = max(1, int((row.boxes[:, 2] <= limit).sum()))
     mask = row.mask[:, : max(1, math.ceil(row.boxes[count - 1, 2]))]
-    return Row(mask, row.boxes[:count], row.words[:count], row.size, row.baseline, row.language)
+    return replace(row, mask=mask, boxes=row.boxes[:count], words=row.words[:count])
 
 
 def _stack(rows: list[Row], rng: random.Random) -> Block:
@@ -193,9 +220,20 @@ def _stack(rows: list[Row], rng: random.Random) -> Block:
             255,
             -1,
         )
-        words += [(x + (a + c) / 2, y + (b + d) / 2, c - a, d - b, 0) for a, b, c, d in row.boxes]
+        for a, b, c, d in row.boxes.tolist():
+            for left, right in _pieces(a, c, max(d - b, 0.6 * em)):
+                words.append((x + (left + right) / 2, y + (b + d) / 2, right - left, d - b, 0))
         y += height + gap
     return Block(mask, panel, np.array(words, np.float32), em)
+
+
+def _pieces(left: float, right: float, height: float) -> list[tuple[float, float]]:
+    """Cover a run too long for any anchor with overlapping boxes: no one cut is the right one."""
+    if right - left <= _LONGEST_BOX * height:
+        return [(left, right)]
+    length = 0.7 * _LONGEST_BOX * height
+    starts = np.linspace(left, right - length, 2 + int((right - left - length) / (3 * height)))
+    return [(start, start + length) for start in starts.tolist()]
 
 
 def _turn(block: Block, angle: float, rng: random.Random) -> Block:

@@ -1,19 +1,24 @@
 """The recognizer's examples: one row each, cropped as loosely as a detector would."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from models.synth.backgrounds import Backgrounds
-from models.synth.damage import degrade
-from models.synth.paint import paint, random_style
+from models.synth.damage import degrade, filmed
+from models.synth.languages import CJK_LANGUAGES
+from models.synth.paint import paint, random_colour, random_style
 from models.synth.typeset import Row, Typesetter
-from vidtext.inference.pixels import STRIP_HEIGHT, Pixels
-from vidtext.text.alphabet import UNKNOWN
+from models.synth.warp import arched, tilted
+from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRIDE, Pixels
+from vidtext.text.alphabet import STACKED, UNKNOWN
 
-_DENSE_LANGUAGES = {"hi", "ar", "fa", "ur", "vi"}
+_EM = 36  # Rows are painted at this size and then shrunk, except for a screen's small type.
+_DENSE_LANGUAGES = {"hi", "ar", "fa", "ur", "vi", "th"}
+Edges = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,12 @@ class Strip:
     pixels: Pixels
     symbols: str
     strokes: Pixels | None = None  # Unknown for real pictures.
+    centres: tuple[float, ...] = ()  # The x of each CJK or stacked character, if known.
+
+
+def least_width(symbols: str) -> int:
+    """CTC needs a column for each symbol, and one more between two that are the same."""
+    return STRIP_STRIDE * (len(symbols) + sum(a == b for a, b in pairwise(symbols)) + 2)
 
 
 def synthetic_strip(
@@ -30,73 +41,132 @@ def synthetic_strip(
     rng: random.Random,
     language: str | None = None,
 ) -> Strip:
-    if rng.random() < 0.035:
-        return _no_text(backgrounds, length, rng)
-    # Scene text is short, often crooked and often blurred.
-    scene = rng.random() < 0.15
-    size = rng.randint(9, 16) if rng.random() < 0.09 else 36
-    setting = typesetter.setting(
-        rng, language or ("en" if scene and rng.random() < 0.75 else None), size
-    )
-    row = typesetter.row(setting, rng.randint(2, 4) if scene else length, rng)
-    mask, row_box = _with_surroundings(row, rng)
-    mask = _distort(mask, row_box, scene, rng)
+    if rng.random() < 0.025:
+        return _no_text(typesetter, backgrounds, length, rng)
+    scene = rng.random() < 0.24
+    if language is None:
+        language = "en" if scene and rng.random() < 0.8 else typesetter.language(rng)
+    row = _row(typesetter, language, length, scene, rng)
+    emoji_at = None
+    if not scene and row.size == _EM and rng.random() < 0.04:
+        row, emoji_at = _with_room_for_emoji(row, rng)
+    mask, box = _with_surroundings(row, scene and rng.random() < 0.6, rng)
     height, width = mask.shape
-    photo = 0.4 if scene else 0.6
-    behind = cv2.cvtColor(
-        backgrounds.sample(width, height, rng, photo, busy=0.25), cv2.COLOR_RGB2GRAY
-    )
-    picture = paint(behind, mask, row.size, random_style(behind, rng), _panel(mask, row_box, rng))
-    if size == 36:
-        smallest = 13 if setting.language in _DENSE_LANGUAGES else 10
-        shown = rng.uniform(smallest, 22) if rng.random() < 0.35 else rng.uniform(22, 36)
-        small = max(2, round(width * shown / 36)), max(2, round(height * shown / 36))
-        picture = cv2.resize(picture, small, interpolation=cv2.INTER_AREA)
-        picture = degrade(picture, rng, shown / (16 if scene else 30))
+    flat = scene or row.size < _EM
+    behind = backgrounds.sample(width, height, rng, 0.3 if flat else 0.6, busy=0.25)
+    if not flat and rng.random() < 0.035:
+        behind = _with_large_text(behind, row, rng)
+    style = random_style(behind, rng)
+    picture = paint(behind, mask, row.size, style, _panel(mask, box, rng) if style.box else None)
+    if emoji_at is not None:
+        typesetter.emoji.paste(picture, (box[0] + emoji_at, (box[1] + box[3]) // 2), _EM, rng)
+    if row.size == _EM and rng.random() < 0.012:
+        _strike_through(picture, box, rng.choice([style.fill, random_colour(rng)]).tolist(), rng)
+    if row.size == _EM:
+        picture = _shown_small(picture, language, style.by_hue or style.opacity < 1, scene, rng)
     else:
-        picture = degrade(picture, rng, 0.2)
-    stretch = rng.uniform(1, 1.4) if setting.language in _DENSE_LANGUAGES else rng.uniform(0.8, 1.3)
+        picture = picture if style.by_hue or rng.random() < 0.3 else degrade(picture, rng, 0.2)
     symbols = " ".join(row.words)
-    final = (
-        max(round(width * stretch * STRIP_HEIGHT / height), 5 * len(symbols) + 4),
-        STRIP_HEIGHT,
-    )
+    low, high = (1, 1.45) if language in _DENSE_LANGUAGES else (0.65 if scene else 0.85, 1.35)
+    stretched = round(width * rng.uniform(low, high) * STRIP_HEIGHT / height)
+    final = max(stretched, least_width(symbols), 16 * len(row.centres)), STRIP_HEIGHT
     own = np.zeros_like(mask)
-    top = max(row_box[1] - 2, 0)
-    own[top : row_box[3] + 2] = mask[top : row_box[3] + 2]
-    pixels = cv2.resize(
-        picture, final, interpolation=rng.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC])
+    own[box[1] : box[3], box[0] : box[2]] = row.mask
+    strip = Strip(
+        cv2.resize(picture, final, interpolation=rng.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC])),
+        symbols,
+        cv2.resize(own, final),
+        tuple((box[0] + x) * final[0] / width for x in row.centres),
     )
-    strokes = cv2.resize(own, final)
-    if len(symbols) > 5 and rng.random() < 0.012:
-        # Unknown, not empty, so that the pipeline tries such a row the other way up.
-        upside_down = " ".join(UNKNOWN * len(word) for word in row.words[::-1])
-        return Strip(cv2.flip(pixels, -1), upside_down, cv2.flip(strokes, -1))
-    return Strip(pixels, symbols, strokes)
+    chance = 0.3 if STACKED in symbols else 0.012 * (len(symbols) > 5 or len(row.centres) > 2)
+    return _upside_down(strip) if rng.random() < chance else strip
 
 
-def _no_text(backgrounds: Backgrounds, length: int, rng: random.Random) -> Strip:
-    width = 24 + 10 * length
+def _row(
+    typesetter: Typesetter, language: str, length: int, scene: bool, rng: random.Random
+) -> Row:
+    cjk = language in CJK_LANGUAGES
+    small = not scene and rng.random() < (0.55 if language == "code" else 0.1)
+    sizes = (14, 16, 18) if cjk or language in _DENSE_LANGUAGES else (10, 11, 12, 13, 14, 16)
+    setting = typesetter.setting(rng, language, rng.choice(sizes) if small else _EM)
+    row = None
+    if rng.random() < (0.05 if cjk else 0.015 * (language in ("en", "ru"))):
+        row = typesetter.column(setting, rng.randint(2, 7), rng)
+    elif scene and language == "en":
+        jitter = rng.uniform(1, 4) * (rng.random() < 0.06)
+        row = typesetter.set(typesetter.corpus.sign(rng), replace(setting, jitter=jitter), rng)
+    row = row or typesetter.row(setting, rng.randint(2, 7) if scene else length, rng)
+    if small:
+        return row
+    if rng.random() < 0.1:
+        # Bolder than the font draws it. Dense scripts would clog.
+        thick = (2, 2), (1, 2), (1, 3), (3, 3)
+        kernel = rng.choice(thick[: 2 if cjk or language in _DENSE_LANGUAGES else 4])
+        row = replace(row, mask=cv2.dilate(row.mask, np.ones(kernel, np.uint8)))
+    if row.mask.shape[1] > 2.5 * _EM and rng.random() < (0.1 if scene else 0.005):
+        return arched(row, rng)
+    if rng.random() < (0.75 if scene else 0.2):
+        return tilted(row, rng.choice([0.12, 0.2, 0.35]) if scene else 0.08, rng)
+    return row
+
+
+def _shown_small(
+    picture: Pixels, language: str, faint: bool, scene: bool, rng: random.Random
+) -> Pixels:
+    """Shrink to the size at which a video would hold the row, and damage it there."""
+    smallest = 16 if language in CJK_LANGUAGES else 13 if language in _DENSE_LANGUAGES else 10
+    smallest += 6 * faint + scene
+    shown = (
+        rng.uniform(smallest, 24) if rng.random() < 0.35 + 0.15 * scene else rng.uniform(24, _EM)
+    )
+    size = [max(2, round(side * shown / _EM)) for side in picture.shape[1::-1]]
+    picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    blur = shown / (smallest + 7 if scene else smallest + 20)
+    if scene and not faint and rng.random() < 0.65:
+        picture = filmed(picture, rng, min(blur, 1.5))
+    return degrade(picture, rng, blur)
+
+
+def _upside_down(strip: Strip) -> Strip:
+    """Unknown, not empty, so that the pipeline tries such a row the other way up."""
+    symbols = " ".join(UNKNOWN * len(word) for word in strip.symbols.split()[::-1])
+    return Strip(cv2.flip(strip.pixels, -1), symbols, cv2.flip(strip.strokes, -1))
+
+
+def _no_text(
+    typesetter: Typesetter, backgrounds: Backgrounds, length: int, rng: random.Random
+) -> Strip:
+    width = 24 + 7 * length
     if rng.random() < 0.3:
-        colour = backgrounds.texture(width, STRIP_HEIGHT, rng)
+        picture = backgrounds.texture(width, STRIP_HEIGHT, rng)
     else:
-        colour = backgrounds.sample(width, STRIP_HEIGHT, rng, 0.75)
-    picture = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
-    return Strip(degrade(picture, rng), "", np.zeros_like(picture))
+        picture = backgrounds.sample(width, STRIP_HEIGHT, rng, 0.75)
+    if rng.random() < 0.08:
+        typesetter.emoji.paste(picture, (width // 2, STRIP_HEIGHT // 2), 26, rng)
+    return Strip(degrade(picture, rng), "", np.zeros(picture.shape[:2], np.uint8))
 
 
-def _with_surroundings(row: Row, rng: random.Random) -> tuple[Pixels, tuple[int, int, int, int]]:
+def _with_room_for_emoji(row: Row, rng: random.Random) -> tuple[Row, int]:
+    """Open a gap at an end or between two words; return the row and the gap's middle."""
+    between = ((row.boxes[:-1, 2] + row.boxes[1:, 0]) / 2).astype(int).tolist()
+    is_level = row.mask.shape[1] == row.boxes[-1, 2]
+    x = rng.choice([0, row.mask.shape[1], *(between if is_level else [])])
+    room = _EM + rng.randint(-3, 8)
+    mask = np.insert(row.mask, [x] * room, 0, axis=1)
+    centres = tuple(centre + room * (centre > x) for centre in row.centres)
+    return replace(row, mask=mask, centres=centres), x + room // 2
+
+
+def _with_surroundings(row: Row, tight: bool, rng: random.Random) -> tuple[Pixels, Edges]:
     """Add uneven margins, into which the neighbouring rows may reach."""
     height, width = row.mask.shape
     unit = max(height, 0.5 * row.size)
-    spare = (unit - height) / 2
-    top, bottom = (max(0, round(spare + unit * rng.triangular(-0.02, 0.34, 0.13))) for _ in "tb")
-    left, right = (
-        round(
-            unit * rng.choice([0.3, 0.5, 0.7, 1.1, 2.2 if rng.random() < 0.4 else 1]) * rng.random()
-        )
-        for _ in "lr"
+    spare, most = (unit - height) / 2, 0.2 if tight else 0.34
+    top, bottom = (
+        max(0, round(spare + unit * rng.triangular(-0.02, most, 0.38 * most))) for _ in "tb"
     )
+    reaches = [0.15, 0.3] if tight else [0.3, 0.6, 0.8, 1.1, 2.2 if rng.random() < 0.25 else 1]
+    left, right = (round(unit * rng.choice(reaches) * rng.random()) for _ in "lr")
     mask = cv2.copyMakeBorder(row.mask, top, bottom, left, right, cv2.BORDER_CONSTANT, value=0)
     if rng.random() < 0.3:
         # The row itself, moved along, stands in for its neighbours.
@@ -106,47 +176,36 @@ def _with_surroundings(row: Row, rng: random.Random) -> tuple[Pixels, tuple[int,
             mask[:reach] = neighbour[-reach:]
         if (reach := min(bottom - gap, height)) > 0 and rng.random() < 0.7:
             mask[-reach:] = neighbour[:reach]
-    if left > 0.55 * unit and rng.random() < 0.25:
+    if left > 0.55 * unit and rng.random() < 0.2:
         # The edge of a logo or icon.
         radius = round(unit * rng.uniform(0.3, 0.6))
-        centre = round(left - unit * rng.uniform(0.25, 0.5)) - radius, top + height // 2
+        centre = round(left - unit * rng.uniform(0.15, 0.5)) - radius, top + height // 2
         cv2.circle(mask, centre, radius, 255, rng.choice([-1, -1, 3]), cv2.LINE_AA)
-    if rng.random() < 0.02:
+    if rng.random() < 0.02 and row.language != "code":
         y = top + round(row.baseline + 0.12 * row.size)
         cv2.line(mask, (left, y), (left + width, y), 255, max(1, round(row.size / 18)))
     return mask, (left, top, left + width, top + height)
 
 
-def _distort(
-    mask: Pixels, box: tuple[int, int, int, int], scene: bool, rng: random.Random
-) -> Pixels:
-    height, width = mask.shape
-    if rng.random() < 0.08 and height > 24:
-        mask = cv2.dilate(mask, np.ones(rng.choice([(2, 2), (1, 2), (1, 3)]), np.uint8))
-    if not scene and rng.random() < 0.75:
-        return mask
-    reach = height * (0.15 if scene else 0.07)
-    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
-    moved = corners + np.array(
-        [[rng.uniform(-reach, reach) for _ in "xy"] for _ in corners], np.float32
-    )
-    moved[:, 0] = moved[:, 0].clip(-box[0], 2 * width - box[2])
-    mask = cv2.warpPerspective(mask, cv2.getPerspectiveTransform(corners, moved), (width, height))
-    if scene and rng.random() < 0.2:
-        arch = rng.uniform(-0.3, 0.3) * height * (np.linspace(-1, 1, width) ** 2 - 0.4)
-        xs, ys = np.meshgrid(
-            np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)
-        )
-        mask = cv2.remap(
-            mask,
-            xs,
-            ((ys - height / 2) * 1.2 + height / 2 + arch).astype(np.float32),
-            cv2.INTER_LINEAR,
-        )
-    return mask
+def _with_large_text(behind: Pixels, row: Row, rng: random.Random) -> Pixels:
+    """Paint part of a much larger text, such as a title that a cue lies over."""
+    zoom, (height, width) = rng.uniform(2.5, 6), row.mask.shape
+    left = -rng.random() * max(zoom * width - behind.shape[1], 0)
+    top = rng.uniform(0.5 * len(behind) - zoom * height, 0.5 * len(behind))
+    matrix = np.array([[zoom, 0, left], [0, zoom, top]])
+    mask = cv2.warpAffine(row.mask, matrix, behind.shape[1::-1])
+    return paint(behind, mask, row.size, random_style(behind, rng), None)
 
 
-def _panel(mask: Pixels, box: tuple[int, int, int, int], rng: random.Random) -> Pixels:
+def _strike_through(picture: Pixels, box: Edges, colour: list[float], rng: random.Random) -> None:
+    left, top, right, bottom = box
+    first = top + (bottom - top) * rng.uniform(0.4, 0.65)
+    last = first + rng.choice([0, 0, rng.uniform(-0.35, 0.35)]) * (bottom - top)
+    ends = (left - 2, round(first)), (right + 2, round(last))
+    cv2.line(picture, *ends, colour, rng.choice([1, 2, 2, 3]), cv2.LINE_AA)
+
+
+def _panel(mask: Pixels, box: Edges, rng: random.Random) -> Pixels:
     panel = np.zeros_like(mask)
     across, down = (round(mask.shape[0] * rng.uniform(0.03, reach)) for reach in (0.8, 0.3))
     cv2.rectangle(

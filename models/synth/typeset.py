@@ -6,15 +6,19 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from PIL import ImageFont
+from PIL import Image, ImageFont
 
-from models.synth.corpus import LANGUAGES, RIGHT_TO_LEFT, Corpus
+from models.synth.corpus import Corpus, capitals
+from models.synth.emoji import Emoji
 from models.synth.fonts import Face, FontLibrary, open_font
+from models.synth.languages import CJK_LANGUAGES, LANGUAGES, RIGHT_TO_LEFT
+from models.synth.lexicon import Lexicon
 from vidtext.inference.pixels import Floats, Pixels
-from vidtext.text.alphabet import spell
+from vidtext.text.alphabet import STACKED, is_cjk, spell
 from vidtext.text.direction import display_order
 
-_UNSHAPED_SCRIPTS = {"latin", "latin-extended", "vietnamese", "cyrillic", "greek", "chinese"}
+_UNSHAPED_SCRIPTS = {"latin", "latin-extended", "vietnamese", "cyrillic", "greek"}
+_TURNED_IN_COLUMNS = "ー「」『』（）【】《》"
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Row:
     size: float  # Pixels per em.
     baseline: float
     language: str
+    centres: tuple[float, ...] = ()  # The x of each CJK or stacked character.
 
     def scaled(self, across: float, down: float) -> "Row":
         height, width = self.mask.shape
@@ -35,9 +40,9 @@ class Row:
         if down > 1.4:
             mask = cv2.addWeighted(mask, down, mask, 0, 128 * (1 - down))  # Keep edges crisp.
         boxes = self.boxes * np.array([new[0] / width, new[1] / height] * 2, np.float32)
-        return replace(
-            self, mask=mask, boxes=boxes, size=self.size * down, baseline=self.baseline * down
-        )
+        centres = tuple(x * new[0] / width for x in self.centres)
+        size, baseline = self.size * down, self.baseline * down
+        return replace(self, mask=mask, boxes=boxes, size=size, baseline=baseline, centres=centres)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Setting:
     space: float  # Pixels between words.
     slant: float
     capitals: bool
+    jitter: float = 0  # How far letters stray from the baseline, in pixels.
 
 
 @dataclass(frozen=True)
@@ -59,28 +65,40 @@ class _Ink:
     left: float
     top: int
     advance: float
+    centres: tuple[float, ...] = ()  # From the mask's left edge.
 
 
 class Typesetter:
-    def __init__(self, fonts: FontLibrary, corpus: Corpus) -> None:
-        self.fonts, self.corpus = fonts, corpus
-        self._languages = [name for name, (_, script) in LANGUAGES.items() if fonts.has(script)]
-        self._shares = [LANGUAGES[name][0] for name in self._languages]
+    def __init__(self, fonts: FontLibrary, lexicon: Lexicon, emoji: Emoji) -> None:
+        self.fonts, self.corpus, self.emoji = fonts, Corpus(lexicon), emoji
+        self.languages = [
+            name for name, (_, kind) in LANGUAGES.items() if fonts.has(kind) and lexicon.knows(name)
+        ]
+        self._shares = [LANGUAGES[name][0] for name in self.languages]
+
+    def language(self, rng: random.Random) -> str:
+        return rng.choices(self.languages, self._shares)[0]
 
     def setting(self, rng: random.Random, language: str | None = None, size: int = 36) -> Setting:
-        language = language or rng.choices(self._languages, self._shares)[0]
+        language = language or self.language(rng)
         script = LANGUAGES[language][1]
-        face = self.fonts.pick(script, rng)
+        on_screen = rng.random() < {"code": 0.8, "en": 0.04}.get(language, 0)
+        face = self.fonts.pick("screen" if on_screen and self.fonts.has("screen") else script, rng)
         tracking, roll = 0.0, rng.random()
-        if script in _UNSHAPED_SCRIPTS and roll < 0.45 and size > 20:
-            tracking = size * (rng.uniform(0.06, 0.3) if roll < 0.07 else rng.uniform(-0.04, 0.06))
-        natural = max(open_font(face.path, size).getlength(" "), 0.17 * size)
+        spaceable = script in _UNSHAPED_SCRIPTS or language in CJK_LANGUAGES
+        if spaceable and language != "code" and roll < 0.7 and size > 20:
+            low, high = (0.3, 1.3) if roll < 0.03 else (0.06, 0.3) if roll < 0.09 else (-0.05, 0.06)
+            tracking = size * rng.uniform(low, high)
+        natural = max(open_font(face, size).getlength(" "), 0.17 * size)
         space = natural * (rng.uniform(0.75, 1.3) if rng.random() < 0.85 else rng.uniform(1.3, 2.4))
+        if language == "code":
+            space = natural
+        elif language in ("zh_CN", "zh_TW", "ja", "th", "display"):
+            space = size * rng.choice([0.3, 0.35, 0.5, 1])
         slant = rng.uniform(-0.1, 0.28) if rng.random() < 0.06 else 0
-        capitals = face.capitals_only and script in _UNSHAPED_SCRIPTS
-        return Setting(
-            language, face, size, tracking, space + 1.6 * max(tracking, 0), slant, capitals
-        )
+        in_capitals = face.capitals_only and script in _UNSHAPED_SCRIPTS
+        space += 1.6 * max(tracking, 0)
+        return Setting(language, face, size, tracking, space, slant, in_capitals)
 
     def row(self, setting: Setting, length: int, rng: random.Random) -> Row:
         """Set about `length` characters of random text."""
@@ -93,7 +111,7 @@ class Typesetter:
         rtl = setting.language in RIGHT_TO_LEFT
         placed, labels, pen = [], [], 0.0
         for word in words[::-1] if rtl else words:
-            word = word.upper() if setting.capitals else word
+            word = capitals(word, setting.language) if setting.capitals else word
             face = setting.face
             if not face.covers(word):
                 other = self.fonts.fallback(word, LANGUAGES[setting.language][1], rng)
@@ -102,17 +120,39 @@ class Typesetter:
                 face = other
             elif face.capitals_only:
                 word = word.upper()
-            ink = _word_ink(word, face, setting, rtl)
+            ink = _word_ink(word, face, setting, rng)
             label = spell(display_order(word, rtl) if rtl else word)
-            if label and ink.mask.any():
+            if label and ink.mask.any() and len(ink.centres) == sum(map(is_cjk, label)):
                 placed.append(replace(ink, left=pen + ink.left))
                 labels.append(label)
                 pen += ink.advance + setting.space
         if not placed:
             return None
-        mask, boxes, _, top = _assemble(placed)
-        row = Row(mask, boxes, labels, setting.size, -top, setting.language)
+        ink, boxes = _assemble(placed)
+        row = Row(ink.mask, boxes, labels, setting.size, -ink.top, setting.language, ink.centres)
         return _slanted(row, setting.slant) if setting.slant else row
+
+    def column(self, setting: Setting, count: int, rng: random.Random) -> Row:
+        """Stack upright characters, and lay the column down with its top on the left."""
+        while True:
+            text = "".join(self.corpus.row(setting.language, 2 * count, rng))[:count]
+            if setting.language not in CJK_LANGUAGES:
+                text = "".join(filter(str.isalnum, capitals(text, setting.language)))
+            glyphs = [_glyph(char, setting.face, setting.size) for char in text]
+            if len(text) > 1 and setting.face.covers(text) and all(g.mask.any() for g in glyphs):
+                break
+            setting = self.setting(rng, setting.language, setting.size)
+        tallest = max(0.8 * setting.size, *(glyph.mask.shape[0] for glyph in glyphs))
+        pitch = tallest * rng.choice([rng.uniform(1.03, 1.2), rng.uniform(1.05, 1.9)])
+        inks = []
+        for index, (char, glyph) in enumerate(zip(text, glyphs, strict=True)):
+            mask = glyph.mask if char in _TURNED_IN_COLUMNS else np.rot90(glyph.mask)
+            height, width = mask.shape
+            inks.append(_Ink(mask, index * pitch - width / 2, -height // 2, 0, (width / 2,)))
+        ink, _ = _assemble(inks)
+        box = np.array([(0, 0, *ink.mask.shape[::-1])], np.float32)
+        words, baseline = [STACKED * len(text)], len(ink.mask)
+        return Row(ink.mask, box, words, setting.size, baseline, setting.language, ink.centres)
 
 
 def _draw(text: str, font: ImageFont.FreeTypeFont, direction: str | None) -> _Ink:
@@ -120,39 +160,53 @@ def _draw(text: str, font: ImageFont.FreeTypeFont, direction: str | None) -> _In
     width, height = core.size
     if not width or not height:
         return _Ink(np.zeros((1, 1), np.uint8), 0, 0, 0)
-    mask = np.frombuffer(bytes(core), np.uint8).reshape(height, width)
+    image = Image.new("L", core.size)
+    image.im.paste(core, (0, 0, width, height))
+    mask = np.asarray(image)
     x, y, w, h = cv2.boundingRect(mask)
     return _Ink(mask[y : y + max(h, 1), x : x + max(w, 1)], left + x, top + y, left + width)
 
 
-@lru_cache(maxsize=120_000)
-def _glyph(char: str, path: str, size: int) -> _Ink:
-    font = open_font(path, size)
-    return replace(_draw(char, font, None), advance=font.getlength(char))
+@lru_cache(maxsize=500_000)
+def _glyph(char: str, face: Face, size: int) -> _Ink:
+    font = open_font(face, size)
+    ink = _draw(char, font, None)
+    # Some fonts list characters that they leave blank; without a centre, those are noticed.
+    centres = (ink.mask.shape[1] / 2,) if is_cjk(char) and ink.mask.any() else ()
+    return replace(ink, advance=font.getlength(char), centres=centres)
 
 
-def _word_ink(word: str, face: Face, setting: Setting, rtl: bool) -> _Ink:
-    if not setting.tracking:
-        return _draw(word, open_font(face.path, setting.size), "rtl" if rtl else None)
+def _word_ink(word: str, face: Face, setting: Setting, rng: random.Random) -> _Ink:
+    if not (setting.tracking or setting.jitter or setting.language in CJK_LANGUAGES):
+        direction = "rtl" if setting.language in RIGHT_TO_LEFT else None
+        return _draw(word, open_font(face, setting.size), direction)
     glyphs, pen = [], 0.0
     for char in word:
-        glyph = _glyph(char, face.path, setting.size)
-        glyphs.append(replace(glyph, left=pen + glyph.left))
+        glyph = _glyph(char, face, setting.size)
+        if char in _TURNED_IN_COLUMNS and rng.random() < 0.12:
+            # As it looks when a column's characters are set side by side to be read.
+            mask = np.rot90(glyph.mask, -1)
+            height, width = mask.shape
+            left, top = (glyph.advance - width) / 2, round(-0.38 * setting.size - height / 2)
+            glyph = _Ink(mask, left, top, glyph.advance, (width / 2,))
+        top = glyph.top + round(setting.jitter * rng.uniform(-1, 1))
+        glyphs.append(_Ink(glyph.mask, pen + glyph.left, top, 0, glyph.centres))
         pen += glyph.advance + setting.tracking
-    mask, _, left, top = _assemble(glyphs)
-    return _Ink(mask, left, top, pen - setting.tracking)
+    return replace(_assemble(glyphs)[0], advance=pen - setting.tracking)
 
 
-def _assemble(inks: list[_Ink]) -> tuple[Pixels, Floats, int, int]:
+def _assemble(inks: list[_Ink]) -> tuple[_Ink, Floats]:
     boxes = np.array(
         [(x := round(i.left), i.top, x + i.mask.shape[1], i.top + i.mask.shape[0]) for i in inks]
     )
     left, top = boxes[:, :2].min(0)
     boxes -= (left, top, left, top)
     mask = np.zeros((boxes[:, 3].max(), boxes[:, 2].max()), np.uint8)
-    for ink, (x0, y0, x1, y1) in zip(inks, boxes, strict=True):
+    centres = []
+    for ink, (x0, y0, x1, y1) in zip(inks, boxes.tolist(), strict=True):
+        centres += [x0 + x for x in ink.centres]
         np.maximum(mask[y0:y1, x0:x1], ink.mask, out=mask[y0:y1, x0:x1])
-    return mask, boxes.astype(np.float32), int(left), int(top)
+    return _Ink(mask, int(left), int(top), 0, tuple(centres)), boxes.astype(np.float32)
 
 
 def _slanted(row: Row, slant: float) -> Row:
@@ -160,4 +214,5 @@ def _slanted(row: Row, slant: float) -> Row:
     reach = abs(slant) * height
     matrix = np.array([[1, -slant, max(slant, 0) * height], [0, 1, 0]])
     mask = cv2.warpAffine(row.mask, matrix, (width + round(reach), height))
-    return replace(row, mask=mask, boxes=row.boxes + np.array([0.2, 0, 0.8, 0], np.float32) * reach)
+    boxes = row.boxes + np.array([0.2, 0, 0.8, 0], np.float32) * reach
+    return replace(row, mask=mask, boxes=boxes, centres=tuple(x + reach / 2 for x in row.centres))
