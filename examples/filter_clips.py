@@ -28,7 +28,7 @@ class MeasureText:
 if __name__ == "__main__":
     import ray
 
-    folder, most_area = Path(sys.argv[1]).absolute(), float((sys.argv[2:] or ["0.01"])[0])
+    folder, most_area = Path(sys.argv[1]).absolute(), float((sys.argv[2:] or [0.01])[0])
     ray.init(include_dashboard=False)
     clips = [{"path": str(path)} for path in sorted(folder.rglob("*.mp4"))]
     cores = int(ray.cluster_resources()["CPU"])

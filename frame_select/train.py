@@ -11,7 +11,8 @@ from frame_select.clips import synthetic_clip
 from frame_select.network import Selector
 from models.gate.train import cell_targets, map_loss, mirrored
 from models.synth.scenes import SceneMaker
-from models.training.loop import Feed, Recipe, train
+from models.training.loop import train
+from models.training.recipe import Feed, Recipe
 from models.training.supply import Batch, relit
 from vidtext.inference.pixels import CELL, centred
 

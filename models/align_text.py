@@ -90,7 +90,7 @@ def _label(
             rect = Rect.spanning(
                 Rect.around((w.rect for w in words), 0).spans(0)[0], reading.rect.spans(0)[1], 0
             )
-            name = f"{Path(image.name).stem}-{len(crops)}.png"
+            name = f"{Path(image.name).stem}~{len(crops)}.png"
             rectify(image.pixels, rect.grown(0.1 * rect.height, 0.1 * rect.height)).save(
                 out / "crops" / name
             )

@@ -1,7 +1,8 @@
 """python -m models.evaluate SET...: reports mAP, word accuracy and edit distance as JSON.
 
 A set is a folder or zip with a labels.jsonl. Images with word boxes test both networks; crops with
-a text test the recognizer. `--synthetic N` adds N fresh strips for each script.
+a text test the recognizer. `--synthetic N` adds N fresh strips for each script, in fonts
+that training leaves out.
 """
 
 import argparse
@@ -13,10 +14,12 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from models import calibrate
 from models.labelled import LabelledImage, read_labelled
 from models.stills import as_frame
 from models.synth.materials import Materials
 from models.synth.strips import synthetic_strip
+from models.training.recipe import Feed
 from vidtext import Extractor
 from vidtext.detection import anchors
 from vidtext.detection.detect import ALIGNMENT, Detector
@@ -25,11 +28,12 @@ from vidtext.geometry import Rect
 from vidtext.inference.networks import SHIPPED, Models
 from vidtext.inference.pixels import Floats, Pixels
 from vidtext.recognition.read import rectify
-from vidtext.text.alphabet import UNKNOWN
+from vidtext.text.alphabet import STACKED, UNKNOWN
+from vidtext.text.scripts import Script
 from vidtext.text.words import logical_words
 
 _OVERLAPS = np.arange(50, 100, 5) / 100
-_LANGUAGES = ("en", "fr", "pl", "vi", "ru", "ar", "fa", "ur", "he", "hi")
+_LANGUAGES = "en code fr pl vi ru el ar fa ur he hi th zh_CN zh_TW ja ko".split()
 
 
 def average_precision(images: list[tuple[Floats, Floats]], overlap: float) -> float:
@@ -110,17 +114,18 @@ def _crops(image: LabelledImage) -> list[tuple[Pixels, str]]:
 
 def _synthetic_crops(materials: Materials, language: str, count: int) -> list[tuple[Pixels, str]]:
     rng = random.Random(f"evaluation {language}")
+    script = {"ru": Script.CYRILLIC, "el": Script.GREEK}.get(language, Script.LATIN)
     strips = (
         synthetic_strip(materials.typesetter, materials.backgrounds, 4, rng, language)
         for _ in range(count)
     )
     return [
         (
-            strip.pixels[..., None].repeat(3, 2),
-            " ".join(text for text, _ in logical_words(strip.symbols.split(), language == "ru")),
+            strip.pixels,
+            " ".join(text for text, _ in logical_words(strip.symbols.split(), script)),
         )
         for strip in strips
-        if strip.symbols and UNKNOWN not in strip.symbols
+        if strip.symbols and not {UNKNOWN, STACKED} & set(strip.symbols)
     ]
 
 
@@ -145,7 +150,7 @@ def main(arguments: list[str] | None = None) -> None:
         if boxed := [image for image in images if image.words is not None]:
             figures |= detection_figures(detector, boxed)
         report(path.name, figures)
-    materials = Materials(options.data, options.photos)
+    materials = Materials(options.data, options.photos, held_out=True)
     for language in _LANGUAGES if options.synthetic else ():
         report(
             f"synthetic {language}",
@@ -153,6 +158,10 @@ def main(arguments: list[str] | None = None) -> None:
                 extractor, _synthetic_crops(materials, language, options.synthetic)
             ),
         )
+    if options.synthetic:
+        feed, models = Feed(materials, [], 0, 0), Models.load(options.models)
+        words = calibrate.outcomes(models, feed, 10 * options.synthetic, seed=1)
+        report("words right, by confidence", calibrate.reliability(*words))
 
 
 if __name__ == "__main__":

@@ -12,14 +12,17 @@ import torch
 from torch import Tensor, nn
 
 from frame_select.network import Selector
-from models import quantize
+from models import calibrate, quantize
 from models.detector.network import FEATURES, Detector
 from models.gate.network import Gate
 from models.recognizer.network import Recognizer
+from models.synth.east_asian import CJK_CHARACTERS
 from models.synth.materials import Materials
 from models.training import checkpoint
+from models.training.recipe import Feed
 from vidtext.detection.anchors import ROI_COLUMNS, ROI_ROWS
-from vidtext.inference.networks import Thresholds
+from vidtext.inference.networks import Calibration, Models, Thresholds
+from vidtext.inference.pixels import CJK_TAPS
 from vidtext.text.alphabet import SYMBOLS
 
 THRESHOLDS = Thresholds(selector=0.6, gate=0.4, proposal=0.2, word=0.3)
@@ -52,9 +55,9 @@ class ReadingGraph(nn.Module):
         super().__init__()
         self.recognizer = recognizer
 
-    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
-        logits, strokes = self.recognizer(strips)
-        return logits.softmax(2), strokes.sigmoid()
+    def forward(self, strips: Tensor) -> tuple[Tensor, ...]:
+        logits, strokes, features = self.recognizer(strips)
+        return logits.softmax(2), strokes.sigmoid(), features
 
 
 def load_networks(folder: Path) -> dict[str, nn.Module]:
@@ -88,12 +91,16 @@ def graphs(networks: dict[str, nn.Module]) -> dict[str, tuple[nn.Module, dict[st
             {"picture": picture, "least": torch.tensor(0.0)},
         ),
         "detector_roi": (detector.roi, roi_inputs),
-        "recognizer": (ReadingGraph(recognizer).eval(), {"strips": torch.randn(1, 1, 32, 64)}),
+        "recognizer": (ReadingGraph(recognizer).eval(), {"strips": torch.randn(1, 3, 32, 64)}),
+        "cjk_namer": (
+            nn.Sequential(recognizer.cjk, nn.Softmax(1)).eval(),
+            {"windows": torch.rand(2, len(CJK_TAPS), recognizer.features)},
+        ),
     }
 
 
 def export_float(networks: dict[str, nn.Module], out: Path) -> None:
-    free_axes = {"grid": [1], "sizes": [1], "least": [], "strips": [0, 3]}
+    free_axes = {"grid": [1], "sizes": [1], "least": [], "strips": [0, 3], "windows": [0]}
     out.mkdir(parents=True, exist_ok=True)
     for name, (module, inputs) in graphs(networks).items():
         axes = {
@@ -107,20 +114,22 @@ def export_float(networks: dict[str, nn.Module], out: Path) -> None:
             )  # fmt: skip
 
 
-def write_manifest(out: Path) -> None:
+def write_manifest(out: Path, calibration: Calibration) -> None:
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(out.glob("*.onnx"))))
     manifest = {
         "version": digest.hexdigest()[:12],
         "thresholds": asdict(THRESHOLDS),
+        "calibration": asdict(calibration),
         "alphabet": SYMBOLS,
+        "cjk": CJK_CHARACTERS,
     }
-    (out / "manifest.json").write_text(json.dumps(manifest) + "\n", "utf-8")
+    (out / "manifest.json").write_text(json.dumps(manifest, ensure_ascii=False) + "\n", "utf-8")
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Export the networks to ONNX and quantize them.")
     parser.add_argument("--out", type=Path, required=True, help="folder for `vidtext --models`")
-    parser.add_argument("--checkpoints", type=Path, default=checkpoint.CHECKPOINTS)
+    parser.add_argument("--checkpoints", type=Path, default=checkpoint.RUNS)
     parser.add_argument(
         "--data", type=Path, default=Path("data"), help="fonts for the calibration pictures"
     )
@@ -129,13 +138,19 @@ def main(arguments: list[str] | None = None) -> None:
         "--calibration", type=int, default=96, help="number of calibration pictures"
     )
     parser.add_argument("--float", action="store_true", help="skip quantization")
+    parser.add_argument(
+        "--labelled", type=Path, nargs="*", default=[], help="real images, to fit confidences on"
+    )
     options = parser.parse_args(arguments)
     export_float(load_networks(options.checkpoints), options.out)
     if not options.float:
         materials = Materials(options.data, options.photos)
         with tempfile.TemporaryDirectory() as scratch:
             quantize.quantize_folder(options.out, materials, options.calibration, Path(scratch))
-    write_manifest(options.out)
+    write_manifest(options.out, Calibration())
+    held_out = Feed(Materials(options.data, options.photos, True), options.labelled, 0.4, 0)
+    fitted = calibrate.fit(Models.load(options.out), held_out, 40 * options.calibration)
+    write_manifest(options.out, fitted)
 
 
 if __name__ == "__main__":

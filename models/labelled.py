@@ -6,14 +6,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from models.synth.backgrounds import decode_image
-from vidtext.inference.pixels import Pixels
+from vidtext.inference.pixels import Floats, Pixels
 
 
 @dataclass(frozen=True)
 class LabelledWord:
     text: str
     box: tuple[float, float, float, float]
+    quad: tuple[float, ...] = ()  # The x and y of its corners, clockwise from the top left.
+
+    @property
+    def corners(self) -> Floats:
+        left, top, right, bottom = self.box
+        points = self.quad or (left, top, right, top, right, bottom, left, bottom)
+        return np.array(points, np.float32).reshape(4, 2)
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,10 @@ def read_labelled(path: Path) -> Iterator[LabelledImage]:
             pixels = decode_image((root / entry["image"]).read_bytes())
             words = None
             if "words" in entry:
-                words = [LabelledWord(w["text"], tuple(w["box"])) for w in entry["words"]]
+                words = [
+                    LabelledWord(w["text"], tuple(w["box"]), tuple(w.get("quad", ())))
+                    for w in entry["words"]
+                ]
             text = entry["text"] if words is None else None
         except (ValueError, KeyError, OSError) as error:
             raise SystemExit(f"{path}: labels.jsonl, line {number}: {error!r}") from None

@@ -12,7 +12,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantType, quantize_static
+from onnxruntime.quantization import (
+    CalibrationDataReader,
+    QuantFormat,
+    QuantType,
+    quantize_dynamic,
+    quantize_static,
+)
 
 from models.synth.materials import Materials
 from models.synth.scenes import SceneMaker
@@ -135,4 +141,8 @@ def quantize_folder(folder: Path, materials: Materials, count: int, scratch: Pat
     strips = [synthetic_strip(typesetter, backgrounds, 14, rng).pixels for _ in range(2 * count)]
     quantize_graph(
         folder / "recognizer.onnx", [{"strips": strip_batch([s])} for s in strips], scratch
+    )
+    # The namer is all matrix products. Their inputs' ranges are found as it runs.
+    quantize_dynamic(
+        folder / "cjk_namer.onnx", folder / "cjk_namer.onnx", per_channel=True, reduce_range=True
     )

@@ -37,6 +37,10 @@ def long_clip(path, part, repeats):
     return path
 
 
+def still(text, font=DEJAVU, **style):
+    return list(frames([Caption(text, font=font, size=0.08, **style)], 0.04))
+
+
 def timed(items):
     """Text and times, to the frame, of captions or of a transcript's lines."""
     return [(i.text, round(i.start, 2), round(i.end, 2)) for i in getattr(items, "lines", items)]

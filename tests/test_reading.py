@@ -1,4 +1,4 @@
-"""Scripts, sizes and the Python interface, with the shipped weights."""
+"""Colours, sizes and the Python interface, with the shipped weights."""
 
 import io
 import json
@@ -11,54 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont, features
+from PIL import Image, ImageDraw, ImageFont
 
 import vidtext
 from models.synth.video import Caption, frames, write_video
-from tests.support import CUES, DEJAVU, timed
+from tests.support import CUES, DEJAVU, still, timed
 from vidtext import Extractor, Limits, Options
 from vidtext.inference.networks import SHIPPED
-
-needs_shaping = pytest.mark.skipif(
-    not features.check("raqm"), reason="Pillow has no Raqm; install FriBiDi"
-)
-
-
-def still(text, **style):
-    return list(frames([Caption(text, font=DEJAVU, size=0.08, **style)], 0.04))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Größere Bäume für uns",
-        "El niño está en el baño",
-        "El niño está aquí",
-        "Привет, как дела?",
-        "ГОРОД НЕ СПИТ",
-        "Новый iPhone уже здесь",
-        pytest.param("שלום לכולם 25 שנים", marks=needs_shaping),
-        pytest.param("مرحبا بكم في 2024", marks=needs_shaping),
-    ],
-)
-def test_scripts_need_no_flag(extractor, text):
-    assert extractor.extract(still(text)).text == text
-
-
-def test_another_script_is_unread_not_gibberish(extractor):
-    result = extractor.extract(still("Καλημέρα σε όλους"))
-    assert not result.lines
-    assert len(result.unread) == 1 and result.complete
-
-
-def test_a_language_settles_look_alikes():
-    assert Extractor(language="ru").extract(still("TOPT")).text == "ТОРТ"
-    assert Extractor(language="en").extract(still("TOPT")).text == "TOPT"
-
-
-def test_a_language_leaves_other_scripts_unread():
-    result = Extractor(language="de").extract(still("Жёлтый щит здесь"))
-    assert not result.lines and result.unread
 
 
 def test_colours_of_equal_brightness(extractor):
@@ -173,16 +132,6 @@ def test_a_model_folder(tmp_path, plain_clip):
     (folder / "gate.onnx").write_text("broken")
     with pytest.raises(vidtext.ModelError, match=r"gate\.onnx"):
         Extractor(models=folder).extract(plain_clip)
-
-
-def test_a_pp_ocr_recognizer(plain_clip):
-    from importlib.util import find_spec
-    from pathlib import Path
-
-    model = next(Path(find_spec("rapidocr").origin).parent.glob("models/*rec*.onnx"))
-    assert timed(Extractor(recognizer=model).extract(plain_clip)) == timed(CUES)
-    with pytest.raises(vidtext.ModelError, match="lists no characters"):
-        Extractor(recognizer=SHIPPED / "gate.onnx").extract(plain_clip)
 
 
 def test_reading_needs_no_torch(plain_clip):

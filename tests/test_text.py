@@ -13,7 +13,8 @@ from vidtext.inference.networks import SHIPPED
 from vidtext.recognition.ctc import Decoder
 from vidtext.text.alphabet import SYMBOLS, UNKNOWN, spell
 from vidtext.text.direction import display_order, is_rtl, logical_order
-from vidtext.text.scripts import LANGUAGE_LETTERS, symbols_for
+from vidtext.text.languages import LANGUAGE_LETTERS, symbols_for
+from vidtext.text.scripts import Script, ScriptMemory
 from vidtext.text.words import logical_words
 
 
@@ -31,6 +32,16 @@ def round_trip(text, rtl=None):
         "Купил iPhone на example.com за 500 ₽",
         "Їжак і ґава",
         "Отправь SMS-ки",
+        "ЇХ ІМ'Я Є ТУТ",
+        "Καλημέρα σε όλους, το iPhone είναι εδώ",
+        "ΠΟΥ ΕΙΝΑΙ ΤΟ ΚΛΕΙΔΙ",
+        "ПАПА ПРИШЁЛ",
+        "Δt = 5μm",
+        "น้ำท่วมที่กรุงเทพฯ ๒๕ วัน",
+        "今天买了iPhone，很贵！",
+        "カートのデータが「ぜんぶ」消えた",
+        "오늘 밤 10시 45분",
+        "x = `a_b` | {c}[0]",
         "قرأت 25 كتاباً في (الجامعة)",
         "الرحلة رقم AB123 تغادر الساعة 6:45",
         "ارتفع السعر 50% اليوم",
@@ -49,13 +60,25 @@ def test_a_right_to_left_word_in_an_english_row():
 
 
 def test_other_scripts_are_unknown():
-    assert (
-        spell("中文 한글 λέξη") == f"{UNKNOWN * 2} {UNKNOWN * 2} {UNKNOWN * 2}\u0301{UNKNOWN * 2}"
-    )
+    assert spell("ქართ কলম") == f"{UNKNOWN * 4} {UNKNOWN * 3}"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text"), [("", "TAXI"), ("καλημέρα", "ΤΑΧΙ"), ("hello there", "TAXI")]
+)
+def test_earlier_lines_settle_a_row_of_look_alikes(earlier, text):
+    memory = ScriptMemory()
+    memory.note(spell(earlier))
+    assert logical_words(["TAXI"], memory.preferred) == [(text, [0])]
+
+
+def test_another_models_text_is_not_respelled():
+    words = ["привет", "TOPT", "किताब"]
+    assert [text for text, _ in logical_words(words, Script.CYRILLIC, verbatim=True)] == words
 
 
 def test_the_shipped_alphabet_is_the_trainers():
-    assert json.loads((SHIPPED / "manifest.json").read_text())["alphabet"] == list(SYMBOLS)
+    assert json.loads((SHIPPED / "manifest.json").read_bytes())["alphabet"] == list(SYMBOLS)
     assert all(UNKNOWN not in symbols_for([language]) for language in LANGUAGE_LETTERS)
     with pytest.raises(OptionError, match="unknown language 'xx'"):
         symbols_for(["xx"])
@@ -109,6 +132,10 @@ def test_a_word_keeps_to_one_script():
     assert (
         decoded({"д": 1}, {"n": 0.6, "п": 0.4}, {"ж": 1}, {" ": 1}, {"n": 0.6, "п": 0.4}) == "дпж n"
     )
+
+
+def test_a_word_that_plainly_mixes_scripts_is_left_alone():
+    assert decoded({"5": 1}, {"μ": 1}, {"m": 1}) == "5μm"
 
 
 def test_a_language_narrows_the_choice():

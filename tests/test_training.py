@@ -18,6 +18,8 @@ import models.gate.train
 import models.recognizer.train
 from frame_select.network import SpaceTimeConvolution
 from models import evaluate, export, quantize
+from models.labelled import LabelledImage
+from models.recognizer.network import Classifier
 from models.synth import sheet
 from models.synth.materials import Materials
 from models.synth.scenes import SceneMaker
@@ -25,6 +27,7 @@ from models.synth.video import Caption, frames
 from models.training import checkpoint
 from models.training.loop import train
 from models.training.muon import orthogonalize
+from models.training.recipe import is_held_out
 from models.training.supply import Supply
 from tests.support import CUES, DEJAVU, timed
 from vidtext import Extractor
@@ -92,6 +95,23 @@ def test_one_step_from_scratch_and_one_resumed(recipe, data, labelled, tmp_path)
         for a, b in zip(first.parameters(), second.parameters(), strict=True)
     ]
     assert 0 < np.median(changes) <= max(changes) < 0.1
+    state = torch.load(tmp_path / f"{recipe.name}.state")
+    assert {int(moments["step"]) for moments in state["parts"][-1]["state"].values()} == {2}
+
+
+def test_an_alphabet_can_grow():
+    old, new = Classifier(4, "abc"), Classifier(4, "cxa")
+    torch.nn.init.normal_(old.weight)
+    new.load_state_dict(old.state_dict())
+    assert new.weight[[2, 0]].equal(old.weight[[0, 2]]) and not new.weight[1].any()
+
+
+def test_crops_of_one_picture_are_held_out_together():
+    sides = [
+        {is_held_out(LabelledImage(f"{picture}~{n}.png", None, "", None)) for n in range(5)}
+        for picture in range(200)
+    ]
+    assert all(len(side) == 1 for side in sides) and 5 < sides.count({True}) < 25
 
 
 def test_onnx_equals_torch(tmp_path):
@@ -100,7 +120,7 @@ def test_onnx_equals_torch(tmp_path):
     torch.manual_seed(0)
     for name, (module, inputs) in export.graphs(networks).items():
         if "strips" in inputs:
-            inputs["strips"] = torch.randn(3, 1, 32, 112)
+            inputs["strips"] = torch.randn(3, 3, 32, 112)
         with torch.no_grad():
             expected = (networks["selector"] if name == "selector" else module)(*inputs.values())
         got = Network(tmp_path / f"{name}.onnx")(*(tensor.numpy() for tensor in inputs.values()))
@@ -110,7 +130,7 @@ def test_onnx_equals_torch(tmp_path):
 
 def test_the_shipped_graphs_are_the_checkpoints_in_int8(picture):
     shipped, graphs = Models.load(), export.graphs(export.load_networks(checkpoint.CHECKPOINTS))
-    batch, strips = picture_batch([picture]), strip_batch([picture[160:192, 190:450, 1]])
+    batch, strips = picture_batch([picture]), strip_batch([picture[160:192, 190:450]])
     for name, inputs in [
         ("selector", [batch]),
         ("gate", [batch]),
@@ -131,7 +151,8 @@ def test_the_shipped_graphs_are_the_checkpoints_in_int8(picture):
 
 
 def test_an_exported_folder_reads_and_evaluates(data, labelled, plain_clip, tmp_path, capsys):
-    export.main(["--out", str(tmp_path), "--data", str(data), "--calibration", "8"])
+    options = ["--out", tmp_path, "--checkpoints", tmp_path, "--data", data, "--calibration", 8]
+    export.main(list(map(str, options)))
     assert timed(Extractor(models=tmp_path).extract(plain_clip)) == timed(CUES)
     evaluate.main([str(labelled), "--models", str(tmp_path)])
     figures = json.loads(capsys.readouterr().out)
@@ -156,8 +177,8 @@ def test_a_quantization_range_gives_up_a_rare_outlier():
 def test_muon_evens_out_singular_values():
     torch.manual_seed(0)
     wide = torch.randn(16, 90) * torch.linspace(0.1, 3, 16)[:, None]
-    matrices = [wide, 1e-3 * wide[:, :50].T]
-    for matrix, result in zip(matrices, orthogonalize(matrices), strict=True):
+    for matrix in (wide, 1e-3 * wide[:, :50].T):
+        result = orthogonalize(matrix)
         values = torch.linalg.svdvals(result)
         assert result.shape == matrix.shape and (result * matrix).sum() > 0
         assert values.min() > 0.6 and values.max() < 1.25

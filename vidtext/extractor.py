@@ -13,6 +13,7 @@ from PIL import Image
 from vidtext.detection.detect import Detector
 from vidtext.detection.find import WordFinder
 from vidtext.errors import OptionError
+from vidtext.inference import hub
 from vidtext.inference.networks import SHIPPED, Models
 from vidtext.machine import cores
 from vidtext.media import pacing
@@ -31,12 +32,14 @@ from vidtext.pipeline.live import live_events
 from vidtext.pipeline.loop import Stages
 from vidtext.pipeline.run import Progress, Run
 from vidtext.recognition.crops import recognize_crops
-from vidtext.recognition.recognize import OwnRecognizer, PaddleRecognizer, Recognizer
+from vidtext.recognition.recognize import OwnRecognizer, Recognizer
+from vidtext.recognition.second_reader import PaddleModel, SecondReader
 from vidtext.redaction.redact import Redaction, Redactor
 from vidtext.results import Event, Recognition, Role
 from vidtext.selection.gate import LearnedGate
 from vidtext.selection.select import LearnedSelector
-from vidtext.text import scripts
+from vidtext.text.languages import script_for, symbols_for
+from vidtext.text.scripts import Script
 from vidtext.transcript import Transcript
 
 PathName = str | os.PathLike[str]
@@ -49,22 +52,27 @@ class Extractor:
     threads: with 2 or more, decoding runs beside inference. The default is the machine's cores.
     language: codes such as "ru" or "en,ar". They narrow the alphabet; none is needed.
     models: a folder written by `python -m models.export`.
-    recognizer: a PP-OCR recognition model in ONNX form, to use in place of vidtext's.
+    second_reader: a PP-OCR recognition model for the rows that vidtext doubts: "ppocr", a Hugging
+        Face id, or a path.
+    recognizer: such a model, to read every row in place of vidtext's.
     """
 
     threads: int | None = None
     language: str | None = None
     models: PathName | None = None
     recognizer: PathName | None = None
+    second_reader: PathName | None = None
 
     def __post_init__(self) -> None:
         if self.threads is not None and self.threads < 1:
             raise OptionError(f"threads must be at least 1, not {self.threads}")
-        if self.language and self.recognizer:
+        if self.recognizer and self.second_reader:
+            raise OptionError("give a recognizer or a second reader, not both")
+        if self.language and self._other_model:
             raise OptionError(
                 "a language narrows vidtext's own recognizer, and cannot go with another"
             )
-        scripts.symbols_for(self._languages)
+        symbols_for(self._languages)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The settings alone: loaded models cannot be pickled.
@@ -168,7 +176,7 @@ class Extractor:
         images = [
             Image.fromarray(as_rgb(crop, f"crop {index}")) for index, crop in enumerate(crops)
         ]
-        return recognize_crops(self.stages.recognizer, images, bool(self.stages.prefer_cyrillic))
+        return recognize_crops(self.stages.recognizer, images, self.stages.script or Script.LATIN)
 
     def start(
         self,
@@ -187,31 +195,33 @@ class Extractor:
     @property
     def version(self) -> str:
         """Names the weights and settings that results depend on."""
-        other = Path(self.recognizer).name if self.recognizer else ""
+        other = hub.model_name(self._other_model) if self._other_model else ""
+        other = f"second:{other}" if self.second_reader else other
         return "+".join(filter(None, [self._models.version, other, *self._languages]))
 
     @cached_property
     def stages(self) -> Stages:
         models, languages = self._models, self._languages
-        allowed = scripts.symbols_for(languages) if languages else None
-        own = OwnRecognizer(models, allowed)
-        recognizer: Recognizer = (
-            PaddleRecognizer(Path(self.recognizer), own) if self.recognizer else own
+        recognizer: Recognizer = OwnRecognizer(
+            models, symbols_for(languages) if languages else None
         )
-        cyrillic = {
-            any(scripts.latin_or_cyrillic(s) > 0 for s in scripts.symbols_for([name]))
-            for name in languages
-        }
+        if self._other_model:
+            other = PaddleModel(hub.find_model(self._other_model))
+            recognizer = SecondReader(recognizer, other, always=bool(self.recognizer))
         return Stages(
             selector=LearnedSelector(models.selector, models.thresholds.selector),
             finder=WordFinder(LearnedGate(models.gate, models.thresholds.gate), Detector(models)),
             recognizer=recognizer,
-            prefer_cyrillic=cyrillic.pop() if len(cyrillic) == 1 else None,
+            script=script_for(languages),
         )
 
     @cached_property
     def _models(self) -> Models:
         return Models.load(Path(self.models)) if self.models else _shipped_models()
+
+    @property
+    def _other_model(self) -> PathName | None:
+        return self.recognizer or self.second_reader
 
     @property
     def _languages(self) -> Sequence[str]:

@@ -1,24 +1,24 @@
 """Crops of labelled images, at the scales at which the detector sees them."""
 
 import random
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from models.labelled import read_labelled
+from models.labelled import LabelledImage
 from models.synth.damage import degrade
 from models.synth.scenes import Scene, sort_out
 from vidtext.inference.pixels import Floats, Pixels
 
 
 class RealScenes:
-    def __init__(self, paths: list[Path]) -> None:
+    def __init__(self, sets: list[list[LabelledImage]]) -> None:
         self._images: list[tuple[Pixels, Floats, np.ndarray]] = []
-        for image in (image for path in paths for image in read_labelled(path) if image.words):
-            boxes = np.array([word.box for word in image.words or []], np.float32)
-            centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
-            words = np.column_stack([centres, sizes, np.zeros(len(boxes), np.float32)])
+        for image in (image for images in sets for image in images if image.words):
+            a, b, c, d = np.stack([word.corners for word in image.words or []], 1)
+            along, across = (b + c - a - d) / 2, (c + d - a - b) / 2
+            sizes = np.hypot(*along.T), np.hypot(*across.T)
+            words = np.column_stack([(a + b + c + d) / 4, *sizes, np.arctan2(*along.T[::-1])])
             unsure = np.array([not word.text.strip("#") for word in image.words or []])
             self._images.append((image.pixels, words, unsure))
 
@@ -27,8 +27,11 @@ class RealScenes:
 
     def sample(self, width: int, height: int, rng: random.Random, smallest: float) -> Scene:
         pixels, words, unsure = rng.choice(self._images)
-        focus = rng.choice(list(words))
+        focus = rng.choice(list(words[~unsure]) or list(words))
         scale = min(smallest * 7 ** rng.random() / max(focus[3], 1), 2.6)
+        if rng.random() < 0.4:
+            scale = min(scale, rng.uniform(0.6, 1.3))  # Much of the picture, for its clutter.
+            scale = max(scale, min(smallest / max(focus[3], 1), 2.6))
         scale = max(scale, 0.7 * min(width / pixels.shape[1], height / pixels.shape[0], 1.5))
         if scale < 1:
             pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

@@ -7,7 +7,8 @@ from models.detector.losses import collate, losses
 from models.detector.network import Detector
 from models.detector.real import RealScenes
 from models.synth.scenes import SceneMaker
-from models.training.loop import Feed, Recipe, train
+from models.training.loop import train
+from models.training.recipe import Feed, Recipe
 from models.training.supply import Batch, recoloured
 
 _WIDTH, _HEIGHT, _PICTURES_PER_BATCH = 320, 192, 16
@@ -15,7 +16,7 @@ _WIDTH, _HEIGHT, _PICTURES_PER_BATCH = 320, 192, 16
 
 def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
     maker = SceneMaker(feed.materials.typesetter, feed.materials.backgrounds, reuse=0.8)
-    real = RealScenes(feed.labelled)
+    real = RealScenes(feed.images())
     while True:
         yield collate(
             [

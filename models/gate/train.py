@@ -12,7 +12,8 @@ from models.detector.losses import covered_cells
 from models.detector.real import RealScenes
 from models.gate.network import Gate
 from models.synth.scenes import Scene, SceneMaker
-from models.training.loop import Feed, Recipe, train
+from models.training.loop import train
+from models.training.recipe import Feed, Recipe
 from models.training.supply import Batch, recoloured
 from vidtext.inference.pixels import CELL, Floats, picture_batch
 
@@ -52,7 +53,7 @@ def _targets(scene: Scene) -> Floats:
 
 def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
     maker = SceneMaker(feed.materials.typesetter, feed.materials.backgrounds, reuse=0.96)
-    real = RealScenes(feed.labelled)
+    real = RealScenes(feed.images())
     while True:
         scenes = [
             real.sample(_WIDTH, _HEIGHT, rng, smallest=5)

@@ -1,12 +1,18 @@
-"""A narrow ResNet-18 without pooling, a BiLSTM and a convolutional CTC classifier."""
+"""A narrow ResNet-18 without pooling, a BiLSTM, a CTC classifier and a namer of CJK characters."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vidtext.text.alphabet import SYMBOLS
+from models.synth.east_asian import CJK_CHARACTERS
+from vidtext.inference.pixels import CJK_TAPS
+from vidtext.text.alphabet import SYMBOLS, UNKNOWN
 
 Pair = tuple[int, int]
+_NEW_SYMBOL_BIAS = -2.0  # Low, so that a new symbol takes little from those already learned.
 
 
 def _convolution(inputs: int, outputs: int, kernel: Pair, stride: Pair = (1, 1)) -> nn.Sequential:
@@ -39,32 +45,84 @@ def _stage(inputs: int, outputs: int, stride: Pair, height: int = 3) -> nn.Seque
     )
 
 
+class Classifier(nn.Linear):
+    """A row of weights for each symbol. Checkpoints name their rows, so an alphabet can grow."""
+
+    def __init__(self, inputs: int, symbols: Sequence[str]) -> None:
+        super().__init__(inputs, len(symbols))
+        self.symbols = tuple(symbols)
+        nn.init.zeros_(self.weight)
+        nn.init.constant_(self.bias, _NEW_SYMBOL_BIAS)
+
+    def get_extra_state(self) -> Tensor:
+        return torch.tensor([ord(symbol or "\0") for symbol in self.symbols], dtype=torch.int32)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        """`_load_from_state_dict` has used it already."""
+
+    def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *rest: Any) -> None:
+        stored = {code: row for row, code in enumerate(state[prefix + "_extra_state"].tolist())}
+        rows = torch.tensor([stored.get(code, -1) for code in self.get_extra_state().tolist()])
+        for name, fresh in self.named_parameters():
+            merged = fresh.detach().clone()
+            merged[rows >= 0] = state[prefix + name][rows[rows >= 0]].to(merged)
+            state[prefix + name] = merged
+        super()._load_from_state_dict(state, prefix, *rest)
+
+
+class CjkNamer(nn.Module):
+    """Names the CJK character at a column. It runs only there, so other rows pay nothing for it."""
+
+    def __init__(self, features: int, hidden: int = 448, embedding: int = 176) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(len(CJK_TAPS) * features, hidden),
+            nn.LayerNorm(hidden),
+            nn.ReLU(),
+            nn.Linear(hidden, embedding),
+            nn.LayerNorm(embedding),
+        )
+        self.classifier_head = Classifier(embedding, UNKNOWN + CJK_CHARACTERS)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        """`windows` holds the features at `CJK_TAPS` around each column: (N, taps, features)."""
+        logits: Tensor = self.classifier_head(self.layers(windows.flatten(1)))
+        return logits
+
+
 class Recognizer(nn.Module):
-    """Maps strips (N, 1, 32, W) to symbol logits (N, W/4, C) and stroke logits (N, 1, 32, W)."""
+    """Maps RGB strips (N, 3, 32, W) to three things.
+
+    They are symbol logits (N, W/4, symbols), stroke logits (N, 1, 32, W), and the features
+    (N, W/4, F) from which `cjk` names characters.
+    """
 
     def __init__(self, widths: tuple[int, ...] = (24, 32, 80, 128, 192), memory: int = 96) -> None:
         super().__init__()
         stem, first, second, third, fourth = widths
-        self.stem = _convolution(1, stem, (5, 5), (2, 2))
+        self.stem = _convolution(3, stem, (5, 5), (2, 2))
         self.stage1 = _stage(stem, first, (2, 1))
         self.stage2 = _stage(first, second, (2, 2))
         self.stage3 = _stage(second, third, (2, 1))
         self.stage4 = _stage(third, fourth, (2, 1), height=1)
         self.context = nn.LSTM(fourth, memory, batch_first=True, bidirectional=True)
-        self.classifier_head = nn.Conv1d(fourth + 2 * memory, len(SYMBOLS), 1)
+        self.classifier_head = Classifier(fourth + 2 * memory, SYMBOLS)
         self.fine_strokes_head = nn.Conv2d(first, 8, 1)
         self.coarse_strokes_head = nn.Conv2d(second, 32, 1)
+        self.features = 4 * second + 2 * third + fourth + 2 * memory
+        self.cjk = CjkNamer(self.features)
 
-    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         fine = self.stage1(self.stem(strips).relu_())
         coarse = self.stage2(fine)
-        columns = self.stage4(self.stage3(coarse)).squeeze(2)
-        context = self.context(columns.transpose(1, 2))[0].transpose(1, 2)
-        logits = self.classifier_head(torch.cat([columns, context], 1)).transpose(1, 2)
+        deep = self.stage3(coarse)
+        by_column = [x.permute(0, 3, 2, 1).flatten(2) for x in (coarse, deep, self.stage4(deep))]
+        by_column.append(self.context(by_column[-1])[0])
+        logits = self.classifier_head(torch.cat(by_column[-2:], 2))
         # The stroke mask tells the tracker which pixels to watch.
         cells = self.fine_strokes_head(fine) + functional.pixel_shuffle(
             self.coarse_strokes_head(coarse), 2
         )
         count = strips.shape[0]
         strokes = cells.reshape(count, 4, 2, 8, -1).permute(0, 3, 1, 4, 2)
-        return logits, strokes.reshape(count, 1, 32, -1)
+        return logits, strokes.reshape(count, 1, 32, -1), torch.cat(by_column, 2)

@@ -10,14 +10,17 @@ from torch.nn import functional
 
 from models.recognizer.network import Recognizer
 from models.recognizer.real import RealStrips
+from models.synth.east_asian import CJK_CHARACTERS
 from models.synth.strips import Strip, synthetic_strip
-from models.training.loop import Feed, Recipe, train
-from models.training.supply import Batch, relit, uniform
-from vidtext.inference.pixels import STRIP_STRIDE, strip_batch
-from vidtext.text.alphabet import SYMBOLS
+from models.training.loop import train
+from models.training.recipe import Feed, Recipe
+from models.training.supply import Batch, recoloured, uniform
+from vidtext.inference.pixels import CJK_TAPS, STRIP_STRIDE, strip_batch
+from vidtext.text.alphabet import CJK, STACKED, SYMBOLS, is_cjk
 
 _INDEX = {symbol: index for index, symbol in enumerate(SYMBOLS)}
-_COLUMNS_PER_BATCH = 5000
+_CJK_INDEX = {char: index for index, char in enumerate(CJK_CHARACTERS, 1)}  # 0 is unknown.
+_COLUMNS_PER_BATCH = 11_000
 # Few distinct shapes: torch compiles its CPU kernels anew for each.
 _BATCH_WIDTHS = (40, 56, 72, 88, 104, 120, 136, 152, 176, 200, 224, 248, 280, 312, 352, 400, 464)
 _CURRICULUM_STEPS = 1500
@@ -25,7 +28,7 @@ _CURRICULUM_STEPS = 1500
 
 def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
     typesetter, backgrounds = feed.materials.typesetter, feed.materials.backgrounds
-    real, step = RealStrips(feed.labelled), feed.steps_done
+    real, step = RealStrips(feed.images()), feed.steps_done
     waiting: dict[int, list[Strip]] = {width: [] for width in _BATCH_WIDTHS}
     while True:
         # The curriculum: short words in narrow strips first, whole rows later.
@@ -37,7 +40,7 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
             strip = synthetic_strip(typesetter, backgrounds, length, rng)
         if width := next((w for w in _BATCH_WIDTHS if w >= strip.pixels.shape[1]), None):
             waiting[width].append(strip)
-            if len(waiting[width]) == feed.batch_scale * min(_COLUMNS_PER_BATCH // width, 64):
+            if len(waiting[width]) == feed.batch_scale * min(_COLUMNS_PER_BATCH // width, 128):
                 yield _collate(waiting[width], width)
                 waiting[width] = []
                 step += 1
@@ -45,55 +48,103 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
 
 def _collate(strips: list[Strip], width: int) -> Batch:
     pixels = strip_batch([strip.pixels for strip in strips], multiple=width)
-    strokes = np.full_like(pixels, -1)
-    for slot, strip in zip(strokes, strips, strict=True):
+    strokes = np.full_like(pixels[:, :1], -1)
+    placed = []  # For each CJK or stacked character: its strip, x, symbol and name.
+    for number, strip in enumerate(strips):
         if strip.strokes is not None:
-            slot[0, :, : strip.strokes.shape[1]] = strip.strokes / np.float32(255)
+            strokes[number, 0, :, : strip.strokes.shape[1]] = strip.strokes / np.float32(255)
+        chars = [char for char in strip.symbols if is_cjk(char) or char == STACKED]
+        for x, char in zip(strip.centres, chars, strict=False):
+            placed.append((number, x, _symbol_index(char), _CJK_INDEX.get(char, 0)))
     return (
         torch.from_numpy(pixels),
         torch.from_numpy(strokes),
-        torch.tensor([_INDEX[s] for strip in strips for s in strip.symbols], dtype=torch.long),
+        torch.tensor([_symbol_index(s) for strip in strips for s in strip.symbols]).long(),
         torch.tensor([len(strip.symbols) for strip in strips]),
         torch.tensor([-(-strip.pixels.shape[1] // STRIP_STRIDE) for strip in strips]),
+        torch.tensor(placed, dtype=torch.float32).reshape(-1, 4),
     )
 
 
+def _symbol_index(char: str) -> int:
+    return _INDEX[CJK if is_cjk(char) else char]
+
+
 def losses(network: Recognizer, batch: Batch) -> dict[str, Tensor]:
-    pixels, strokes, symbols, symbol_counts, column_counts = batch
-    logits, stroke_logits = network(pixels.contiguous(memory_format=torch.channels_last))
-    log_probabilities = logits.log_softmax(2).transpose(0, 1)
+    pixels, strokes, symbols, symbol_counts, column_counts, placed = batch
+    logits, stroke_logits, features = network(pixels.contiguous(memory_format=torch.channels_last))
+    log_probabilities = logits.float().log_softmax(2)
     reading = functional.ctc_loss(
-        log_probabilities,
+        log_probabilities.transpose(0, 1),
         symbols,
         column_counts,
         symbol_counts,
         reduction="sum",
         zero_infinity=True,
     )
+    # CTC would emit a symbol anywhere near its character, but the namer looks at the middle.
+    rows, columns, kinds, _ = (placed // placed.new_tensor([1, STRIP_STRIDE, 1, 1])).long().T
+    centring = -log_probabilities[rows, columns.clamp(0, logits.shape[1] - 1), kinds].sum()
+    naming = functional.cross_entropy(*_names(network, features, placed), reduction="sum")
+    letters = len(pixels) * pixels.shape[3] / 16
     return {
-        "ctc": reading / (len(pixels) * pixels.shape[3] / 16),
+        "ctc": reading / letters,
+        "centring": 0.2 * centring / letters,
+        "naming": naming / letters,
         "strokes": functional.binary_cross_entropy_with_logits(
-            stroke_logits, strokes.clamp(min=0), weight=(strokes >= 0).float()
+            stroke_logits.float(), strokes.clamp(min=0), weight=(strokes >= 0).float()
         ),
     }
 
 
+def _names(network: Recognizer, features: Tensor, placed: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the namer's logits for a batch's CJK characters, and the right answers."""
+    rows, x, _, names = placed[placed[:, 2] == _INDEX[CJK]].T
+    if network.training:
+        # Pad to few distinct shapes, with an answer that the loss ignores.
+        spare = (0, -len(x) % 32)
+        rows, x = functional.pad(rows, spare), functional.pad(x, spare)
+        names = functional.pad(names, spare, value=-100)
+    columns = ((x + 2 * torch.randn_like(x) * network.training) // STRIP_STRIDE).long()
+    taps = (columns[:, None] + columns.new_tensor(CJK_TAPS)).clamp(0, features.shape[1] - 1)
+    picked = features.flatten(0, 1).index_select(
+        0, (rows.long()[:, None] * features.shape[1] + taps).flatten()
+    )
+    windows = picked.reshape(len(x), len(CJK_TAPS), features.shape[2])
+    return network.cjk(windows).float(), names.long()
+
+
+def hits(network: Recognizer, batch: Batch) -> dict[str, Tensor]:
+    pixels, _, symbols, symbol_counts, column_counts, placed = batch
+    logits, _, features = network(pixels)
+    paths = (
+        p[:n].unique_consecutive() for p, n in zip(logits.argmax(2), column_counts, strict=True)
+    )
+    truths = symbols.split(symbol_counts.tolist())
+    right = [path[path > 0].equal(truth) for path, truth in zip(paths, truths, strict=True)]
+    name_logits, names = _names(network, features, placed)
+    return {"rows_right": torch.tensor(right), "cjk_right": name_logits.argmax(1) == names}
+
+
 def vary(batch: Batch) -> Batch:
     """Squeeze, lean and shift each strip a little, with its strokes, keeping its start in place."""
-    pixels, strokes, *labels = batch
+    pixels, strokes, *labels, placed = batch
     height, width = pixels.shape[2:]
     x = torch.arange(0.5, width, device=pixels.device)
     y = torch.arange(0.5, height, device=pixels.device)[:, None] - height / 2
-    across = x * uniform(pixels, 1, 1.1) + y * uniform(pixels, -0.08, 0.08)
+    squeeze = uniform(pixels, 1, 1.1)
+    across = x * squeeze + y * uniform(pixels, -0.08, 0.08)
     down = y * uniform(pixels, 0.97, 1.1) + uniform(pixels, -0.8, 0.8)
     grid = torch.stack([2 * across / width - 1, (2 * down / height).expand_as(across)], 4)[:, 0]
     moved = functional.grid_sample(
         torch.cat([pixels, strokes], 1), grid, padding_mode="border", align_corners=False
     )
-    return relit(moved[:, :1] * (across < width + 1)), moved[:, 1:], *labels
+    placed = placed.clone()
+    placed[:, 1] /= squeeze.flatten()[placed[:, 0].long()]
+    return recoloured(moved[:, :3] * (across < width + 1)), moved[:, 3:], *labels, placed
 
 
-RECIPE = Recipe("recognizer", Recognizer, batches, losses, vary)
+RECIPE = Recipe("recognizer", Recognizer, batches, losses, vary, hits)
 
 if __name__ == "__main__":
     train(RECIPE)

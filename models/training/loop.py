@@ -6,8 +6,7 @@ import random
 import signal
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,30 +19,13 @@ from torch.utils.data import DataLoader, IterableDataset
 from models.synth.materials import Materials
 from models.training import checkpoint
 from models.training.muon import optimizers_for
+from models.training.recipe import Feed, Recipe
 from models.training.supply import Batch, Supply, packed
+from models.training.validation import Validation
 
 _WARM_UP_STEPS = 60
-_SECONDS_BETWEEN_SAVES = 30
-
-
-@dataclass(frozen=True)
-class Feed:
-    """What a network's examples are made from."""
-
-    materials: Materials
-    labelled: list[Path]  # Folders or zips of real images with a labels.jsonl.
-    real_share: float
-    steps_done: int
-    batch_scale: int = 1
-
-
-@dataclass(frozen=True)
-class Recipe:
-    name: str
-    network: Callable[[], nn.Module]
-    batches: Callable[[Feed, random.Random], Iterator[Batch]]
-    losses: Callable[[Any, Batch], dict[str, Tensor]]
-    vary: Callable[[Batch], Batch]  # Makes a batch worth seeing again.
+_SECONDS_BETWEEN_SAVES = 60
+_SECONDS_BETWEEN_VALIDATIONS = 900
 
 
 class _Batches(IterableDataset[Batch]):
@@ -66,7 +48,7 @@ def parse_options(name: str, arguments: list[str] | None) -> argparse.Namespace:
     add(
         "--checkpoints",
         type=Path,
-        default=checkpoint.CHECKPOINTS,
+        default=checkpoint.RUNS,
         help="folder to resume from and save to",
     )
     add("--from-scratch", action="store_true", help="start from random weights")
@@ -76,7 +58,8 @@ def parse_options(name: str, arguments: list[str] | None) -> argparse.Namespace:
     add("--real-share", type=float, default=0.2, help="share of examples taken from --labelled")
     add("--rate", type=float, default=3e-3, help="learning rate at the start")
     add("--final-rate", type=float, default=0, help="learning rate at the end")
-    add("--decay", type=float, default=0.6, help="share of the run over which the rate falls")
+    add("--decay", type=float, default=0.6, help="last share of the run, over which the rate falls")
+    add("--bfloat16", action="store_true", help="faster on a GPU, or a CPU with AVX512-BF16")
     add("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     add("--threads", type=int, default=1, help="threads for torch")
     add("--workers", type=int, default=0, help="processes that draw examples; use many with a GPU")
@@ -101,6 +84,8 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
     optimizers = optimizers_for(network)
     # The running average reads nearly as well as a run whose rate has already fallen.
     average = AveragedModel(network, multi_avg_fn=_move_average, use_buffers=True)
+    parts = [network, average, *optimizers]
+    warm = not options.from_scratch and checkpoint.load_state(path, parts, progress)
     feed = Feed(
         Materials(options.data, options.photos),
         options.labelled,
@@ -112,30 +97,34 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
         _Batches(recipe, feed), batch_size=None, num_workers=options.workers, in_order=False
     )
     supply = Supply(iter(drawn), recipe.vary, options.uses, options.device)
-    batches = iter(supply)
+    batches, validation = iter(supply), Validation(recipe, feed, options.device)
 
     stop: list[int] = []
     previous = signal.signal(signal.SIGTERM, lambda number, _: stop.append(number))
     history: dict[str, list[Tensor]] = defaultdict(list)
-    began = saved = time.monotonic()
-    minutes_before, first_step, done = progress.minutes, progress.steps, 0.0
+    began = saved = validated = time.monotonic()
+    minutes_before = progress.minutes - time.process_time() / 60
+    first_step, done = 0 if warm else progress.steps, 0.0
     while not stop:
         falling = min(1, (1 - done) / max(options.decay, 1e-9))
         rising = min(1, (progress.steps - first_step + 1) / _WARM_UP_STEPS)
         rate = rising * (options.final_rate + (options.rate - options.final_rate) * falling)
         batch = next(batches)
-        for name, value in _step(recipe, network, optimizers, batch, rate).items():
+        for name, value in _step(
+            recipe, network, optimizers, batch, rate, options.bfloat16
+        ).items():
             history[name].append(value)
         average.update_parameters(network)
         now = time.monotonic()
         progress.steps += 1
         progress.examples += len(batch[0])
-        progress.minutes = minutes_before + (now - began) / 60
+        progress.minutes = minutes_before + time.process_time() / 60
         done = (now - began) / max(options.minutes * 60, 1e-9)
         if done >= 1:
             stop.append(0)
         if stop or now - saved > _SECONDS_BETWEEN_SAVES:
             checkpoint.save(path, average.module, progress)
+            checkpoint.save_state(path, parts, progress)
             means = " ".join(f"{name}={torch.stack(v).mean():.4f}" for name, v in history.items())
             print(
                 f"{progress.minutes:.1f} min, {progress.steps} steps, {progress.examples} "
@@ -144,6 +133,9 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
             )
             history.clear()
             saved = now
+        if now - validated > _SECONDS_BETWEEN_VALIDATIONS or (done >= 1 and options.minutes):
+            validation.record(average.module, progress, path.with_suffix(".jsonl"))
+            validated = now
     signal.signal(signal.SIGTERM, previous)
 
 
@@ -158,13 +150,17 @@ def _step(
     optimizers: list[torch.optim.Optimizer],
     batch: Batch,
     rate: float,
+    bfloat16: bool,
 ) -> dict[str, Tensor]:
-    losses = recipe.losses(network, batch)
+    precision = torch.autocast(batch[0].device.type, torch.bfloat16, enabled=bfloat16)
+    with precision:
+        losses = recipe.losses(network, batch)
     network.zero_grad()
     torch.stack(list(losses.values())).sum().backward()
     if torch.isfinite(nn.utils.clip_grad_norm_(network.parameters(), 5)):
         for optimizer in optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = rate
-            optimizer.step()
+            with precision:
+                optimizer.step()
     return {name: loss.detach() for name, loss in losses.items()}

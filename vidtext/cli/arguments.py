@@ -51,11 +51,11 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--language", metavar="CODES", help="narrow the alphabet, such as ru or en,ar")
     add("--models", type=Path, metavar="DIR", help="a folder of your own fine-tuned models")
     add(
-        "--recognizer",
-        type=Path,
-        metavar="PATH",
-        help="a PP-OCR recognition model in ONNX form, such as for Chinese",
+        "--second-reader",
+        metavar="MODEL",
+        help="a PP-OCR model for doubtful rows: ppocr, a Hugging Face id or a path",
     )
+    add("--recognizer", metavar="MODEL", help="such a model, for every row")
 
 
 def add_reading_options(parser: argparse.ArgumentParser, of_files: bool = True) -> None:
@@ -115,5 +115,9 @@ def reading_options(given: argparse.Namespace) -> Options:
 
 def extractor_for(given: argparse.Namespace, threads: int | None = None) -> "Extractor":
     return vidtext.Extractor(
-        threads or given.threads, given.language, given.models, given.recognizer
+        threads or given.threads,
+        given.language,
+        given.models,
+        given.recognizer,
+        given.second_reader,
     )

@@ -23,6 +23,11 @@ class FoundWord:
     rect: Rect
     score: float
 
+    def lies_over(self, large: Rect) -> bool:
+        """Whether this is text of its own, as a cue over a title is, and no piece of the larger."""
+        is_word = self.score > 0.6 and self.rect.length > 1.8 * self.rect.height
+        return is_word and self.rect.height < 0.55 * large.height
+
 
 @dataclass(frozen=True)
 class _Level:
@@ -157,6 +162,7 @@ def _best_of(usual: list[FoundWord], other: list[FoundWord], bias: float = 0.0) 
             w
             for w in usual
             if max(w.rect.share_inside(word.rect), word.rect.share_inside(w.rect)) > 0.5
+            and not w.lies_over(word.rect)
         ]
         covered = sum(w.score * word.rect.share_inside(w.rect) for w in rivals)
         if word.score + bias > min(covered, 1):

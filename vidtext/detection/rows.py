@@ -33,7 +33,9 @@ def group_rows(words: list[FoundWord]) -> list[Row]:
         angle = _angle(members)
         rect = _row_rect(members, angle)
         rows.append(Row(rect, members))
-        left = [word for word in left if word.rect.share_inside(rect) < 0.55]
+        left = [
+            word for word in left if word.rect.share_inside(rect) < 0.55 or word.lies_over(rect)
+        ]
     return rows
 
 

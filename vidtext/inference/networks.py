@@ -1,6 +1,7 @@
 """The seam around onnxruntime: a folder of ONNX graphs, with their alphabet and thresholds."""
 
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,15 +48,30 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
+class Calibration:
+    """Turns the probability of a word's weakest symbol into the chance that the word is right."""
+
+    slope: float = 1
+    intercept: float = 0
+
+    def __call__(self, probability: float) -> float:
+        odds = (probability / max(1 - probability, 1e-5)) ** self.slope * math.exp(self.intercept)
+        return odds / (1 + odds)
+
+
+@dataclass(frozen=True)
 class Models:
     version: str
     alphabet: tuple[str, ...]
+    cjk: str  # The characters that `cjk_namer` tells apart, after its first output: unknown.
     thresholds: Thresholds
+    calibration: Calibration
     selector: Network
     gate: Network
     detector: Network
     detector_roi: Network
     recognizer: Network
+    cjk_namer: Network
 
     @classmethod
     def load(cls, folder: Path = SHIPPED) -> "Models":
@@ -65,11 +81,13 @@ class Models:
             facts = (
                 manifest["version"],
                 tuple(manifest["alphabet"]),
+                manifest["cjk"],
                 Thresholds(**manifest["thresholds"]),
+                Calibration(**manifest["calibration"]),
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(
-                f"{path}: {getattr(error, 'strerror', 'not a vidtext model manifest')}"
+                f"{path}: {getattr(error, 'strerror', 'not a model manifest of this vidtext')}"
             ) from None
-        names = ("selector", "gate", "detector", "detector_roi", "recognizer")
+        names = ("selector", "gate", "detector", "detector_roi", "recognizer", "cjk_namer")
         return cls(*facts, *(Network(folder / f"{name}.onnx") for name in names))

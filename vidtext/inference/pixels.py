@@ -11,15 +11,18 @@ CELL = 16  # Pixels per cell in the maps of the selector and the gate.
 STRIP_HEIGHT = 32
 STRIP_STRIDE = 4
 STRIP_STRETCH = 1.2
+CJK_TAPS = (-2, 0, 2)  # The columns, around a character's middle, from which it is named.
 
 
 def strip_batch(strips: list[Pixels], multiple: int = STRIP_STRIDE) -> Floats:
-    """Standardize grey strips one by one, and pad them with zeros to one width."""
+    """Standardize RGB strips one by one, and pad them with zeros to one width."""
     width = -(-max(strip.shape[1] for strip in strips) // multiple) * multiple
-    batch = np.zeros((len(strips), 1, STRIP_HEIGHT, width), np.float32)
+    batch = np.zeros((len(strips), 3, STRIP_HEIGHT, width), np.float32)
     for slot, strip in zip(batch, strips, strict=True):
-        values = strip.astype(np.float32)
-        slot[0, :, : strip.shape[1]] = (values - values.mean()) / (values.std() + 4)
+        values = strip.transpose(2, 0, 1).astype(np.float32, order="C")
+        values -= values.mean((1, 2), keepdims=True)
+        spread = np.sqrt(np.vdot(values, values) / values.size)
+        np.multiply(values, 1 / (spread + 4), out=slot[:, :, : strip.shape[1]])
     return batch
 
 

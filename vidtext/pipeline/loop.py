@@ -16,6 +16,7 @@ from vidtext.recognition.recognize import Recognizer
 from vidtext.results import Event, Problem, Stats
 from vidtext.selection.attention import Attention
 from vidtext.selection.select import Selector, change
+from vidtext.text.scripts import Script
 from vidtext.tracking.interim import InterimReporter
 from vidtext.tracking.reporter import Reporter
 from vidtext.tracking.tracker import Tracker
@@ -34,7 +35,7 @@ class Stages:
     selector: Selector
     finder: WordFinder
     recognizer: Recognizer
-    prefer_cyrillic: bool | None = None
+    script: Script | None = None  # Set where the user's languages settle look-alike letters.
 
 
 class Pipeline:
@@ -44,7 +45,7 @@ class Pipeline:
         self._stages, self._options = stages, options
         self._reader = RowReader(stages.recognizer)
         reporter = InterimReporter if interim else Reporter
-        self._reporter = reporter(options.min_confidence, stages.prefer_cyrillic)
+        self._reporter = reporter(options.min_confidence, stages.script)
         self._tracker = Tracker(self._reader, self._reporter)
         self._history: deque[Frame] = deque()
         self._attention: Attention | None = None

@@ -8,13 +8,14 @@ from vidtext.recognition.read import SURE
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.results import Recognition
 from vidtext.text.alphabet import UNKNOWN
+from vidtext.text.scripts import Script
 from vidtext.text.words import logical_words
 
 _OTHER_STRETCHES = (0.9, 1.5)
 
 
 def recognize_crops(
-    recognizer: Recognizer, crops: list[Image.Image], prefer_cyrillic: bool
+    recognizer: Recognizer, crops: list[Image.Image], prefer: Script
 ) -> list[Recognition]:
     readings = recognizer(crops)
     for stretch in _OTHER_STRETCHES:
@@ -27,15 +28,16 @@ def recognize_crops(
             doubtful, recognizer([crops[i] for i in doubtful], stretch), strict=True
         ):
             readings[index] = max(readings[index], again, key=_confidence)
-    return [_recognition(reading, prefer_cyrillic) for reading in readings]
+    return [_recognition(reading, prefer) for reading in readings]
 
 
 def _confidence(reading: StripReading) -> float:
     return fmean([symbol.probability for symbol in reading.symbols] or [0])
 
 
-def _recognition(reading: StripReading, prefer_cyrillic: bool) -> Recognition:
+def _recognition(reading: StripReading, prefer: Script) -> Recognition:
     words = "".join(symbol.text for symbol in reading.symbols).split()
     known = [word for word in words if UNKNOWN not in word]
-    text = " ".join(text for text, _ in logical_words(known, prefer_cyrillic))
+    verbatim = any(symbol.verbatim for symbol in reading.symbols)
+    text = " ".join(text for text, _ in logical_words(known, prefer, verbatim))
     return Recognition(text, round(_confidence(reading), 3) if text else 0.0, unread=known != words)

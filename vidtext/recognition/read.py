@@ -31,6 +31,10 @@ class ReadWord:
     clarity: float  # The same mean, with unknown symbols counted for what they are.
     characters: tuple[Symbol, ...] = ()  # Their positions are shares of `rect`'s length.
 
+    @property
+    def verbatim(self) -> bool:
+        return any(symbol.verbatim for symbol in self.characters)
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -79,10 +83,13 @@ class RowReader:
         self, frame: Frame, rects: list[Rect], stretch: float = STRIP_STRETCH
     ) -> list[Reading]:
         """Read each rectangle once."""
-        if not rects:
-            return []
-        colour = self._recognizer.wants_colour
-        return self._read(frame.colour if colour else frame.grey, rects, stretch)
+        strips = [_with_margins(rect, frame.size) for rect in rects]
+        self.crops_read += len(strips)
+        results = self._recognizer([rectify(frame.colour, strip) for strip in strips], stretch)
+        return [
+            Reading(_placed_words(result, strip), strip, result.ink, rect)
+            for result, strip, rect in zip(results, strips, rects, strict=True)
+        ]
 
     def improve(self, frame: Frame, reading: Reading) -> Reading:
         """Follow a row past its box, turn it the right way up, and get a second opinion."""
@@ -110,12 +117,6 @@ class RowReader:
         if reading.asked.angle and reading.asked.length < 2.5 * reading.asked.height:
             attempts.append(Rect.around([reading.asked], 0))
         readings = [reading, *self.read(frame, attempts, 1.05)]
-        if (
-            reading.legibility < 0.7
-            and not self._recognizer.wants_colour
-            and _is_faint(frame.grey, reading.strip)
-        ):
-            readings += self._read(frame.colour, [reading.asked], STRIP_STRETCH, by_hue=True)
         longest = max(len(r.symbols) for r in readings)
         best = max(
             readings,
@@ -123,21 +124,6 @@ class RowReader:
         )
         # An unsupported script stays unread, unless another look is plainly legible.
         return reading if UNKNOWN in reading.symbols and best.legibility < SURE else best
-
-    def _read(
-        self, pixels: Pixels, rects: list[Rect], stretch: float, by_hue: bool = False
-    ) -> list[Reading]:
-        size = pixels.shape[1], pixels.shape[0]
-        strips = [_with_margins(rect, size) for rect in rects]
-        crops = [rectify(pixels, strip) for strip in strips]
-        self.crops_read += len(crops)
-        results = self._recognizer(
-            [_main_hue(crop) for crop in crops] if by_hue else crops, stretch
-        )
-        return [
-            Reading(_placed_words(result, strip), strip, result.ink, rect)
-            for result, strip, rect in zip(results, strips, rects, strict=True)
-        ]
 
 
 def _with_margins(rect: Rect, size: Size) -> Rect:
@@ -171,20 +157,6 @@ def rectify(pixels: Pixels, strip: Rect) -> Image.Image:
     outside = (int(part.mean()),) * len(image.getbands())
     return image.transform(
         (width, height), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC, fillcolor=outside
-    )
-
-
-def _is_faint(grey: Pixels, strip: Rect) -> bool:
-    return bool(np.asarray(rectify(grey, strip)).std() < 18)
-
-
-def _main_hue(crop: Image.Image) -> Image.Image:
-    """Project onto the direction of most colour change: red on green may be flat in grey."""
-    colours = np.asarray(crop, np.float32).reshape(-1, 3)
-    colours = colours - colours.mean(0)
-    direction = np.linalg.eigh(colours.T @ colours)[1][:, -1]
-    return Image.fromarray(
-        (128 + 0.6 * colours @ direction).clip(0, 255).astype(np.uint8).reshape(crop.height, -1)
     )
 
 

@@ -8,7 +8,9 @@ Indexed = list[tuple[int, str]]
 
 
 def is_rtl(text: str) -> bool:
-    return any(unicodedata.bidirectional(char) in ("R", "AL") for char in text)
+    return not text.isascii() and any(
+        unicodedata.bidirectional(char) in ("R", "AL") for char in text
+    )
 
 
 def display_order(text: str, rtl: bool) -> str:

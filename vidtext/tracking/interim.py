@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from vidtext.results import Draft, Event, Line, Unread
+from vidtext.text.scripts import Script
 from vidtext.tracking import lines, ticker
 from vidtext.tracking.continuity import FLEETING
 from vidtext.tracking.reporter import Reporter
@@ -26,8 +27,8 @@ class _Review:
 class InterimReporter(Reporter):
     """Also tells of words that join an open line, and of unread text that stands."""
 
-    def __init__(self, min_confidence: float, prefer_cyrillic: bool | None) -> None:
-        super().__init__(min_confidence, prefer_cyrillic)
+    def __init__(self, min_confidence: float, script: Script | None) -> None:
+        super().__init__(min_confidence, script)
         self._reviewed_at = -math.inf
         self._reviews: WeakKeyDictionary[Track, _Review] = WeakKeyDictionary()
         self._drafted: dict[Track, list[Line]] = {}  # A ticker's sentences yet to be announced.

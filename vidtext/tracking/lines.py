@@ -1,7 +1,6 @@
 """Turns a track's words into the lines and unread regions that are reported."""
 
 import math
-import re
 from statistics import fmean
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from vidtext.assembly.spellings import other_spellings
 from vidtext.geometry import Rect
 from vidtext.results import Line, Unread, Waypoint, Word
+from vidtext.text.scripts import Script, script_of_text
 from vidtext.text.words import logical_words
 from vidtext.tracking import ticker
 from vidtext.tracking.track import Track
@@ -20,7 +20,7 @@ _LONGEST_DISSOLVE = 0.4  # Seconds.
 
 
 def build(
-    track: Track, slots: list[Slot], line_id: int, prefer_cyrillic: bool
+    track: Track, slots: list[Slot], line_id: int, prefer: Script
 ) -> tuple[Line | None, list[Unread]]:
     """Describe some of a track's words; the illegible among them come back as unread."""
     slots = [slot for slot in slots if slot.missed < slot.seen or slot.word.confidence > 0.95]
@@ -45,7 +45,7 @@ def build(
     ]
     if not shown:
         return None, unread
-    words = _words(track, shown, start, end, prefer_cyrillic)
+    words = _words(track, shown, start, end, prefer)
     line = Line(
         id=line_id,
         text=" ".join(word.text for word in words),
@@ -58,7 +58,7 @@ def build(
         angle=round(-math.degrees(track.angle), 1) + 0.0,
         path=_waypoints(track, shown, start, end),
         last_text=track.counts_to
-        and " ".join(text for text, _ in logical_words(track.counts_to.split(), prefer_cyrillic)),
+        and " ".join(text for text, _ in logical_words(track.counts_to.split(), prefer)),
     )
     return line, unread
 
@@ -66,20 +66,24 @@ def build(
 def unread_region(track: Track, slots: list[Slot]) -> Unread:
     start, end = _times(slots, track.start, track.end)
     box = _rect(track, slots, (start + end) / 2).fractions(track.size)
-    return Unread(start, end, box, _words(track, slots, start, end, False))
+    return Unread(start, end, box, _words(track, slots, start, end, Script.LATIN))
 
 
 def _words(
-    track: Track, slots: list[Slot], start: float, end: float, prefer_cyrillic: bool
+    track: Track, slots: list[Slot], start: float, end: float, prefer: Script
 ) -> tuple[Word, ...]:
     words = []
-    for text, indices in logical_words([slot.word.symbols for slot in slots], prefer_cyrillic):
+    verbatim = any(slot.word.verbatim for slot in slots)
+    for text, indices in logical_words([slot.word.symbols for slot in slots], prefer, verbatim):
         own = [slots[index] for index in indices]
         first, last = _times(own, start, end)
         box = _rect(track, own, (first + last) / 2).fractions(track.size)
-        cyrillic = bool(re.search("[\u0400-\u04ff]", text))
+        script = script_of_text(text)
         spelled = [
-            (" ".join(part for part, _ in logical_words(symbols.split(), cyrillic)), round(p, 3))
+            (
+                " ".join(part for part, _ in logical_words(symbols.split(), script, verbatim)),
+                round(p, 3),
+            )
             for symbols, p in (other_spellings(own[0].word.characters) if len(own) == 1 else ())
         ]
         confidence = round(min(slot.word.confidence for slot in own), 3)

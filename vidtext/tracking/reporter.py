@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count
 
 from vidtext.results import Event, Line, Unread
-from vidtext.text.scripts import cyrillic_lead
+from vidtext.text.scripts import Script, ScriptMemory
 from vidtext.tracking import counters, lines, ticker
 from vidtext.tracking.continuity import FLEETING, is_fragile, is_fragment, resumes
 from vidtext.tracking.roles import role_of
@@ -21,13 +21,13 @@ _HOLD, _HOLD_FRAGILE = 0.3, 2.0  # Seconds.
 
 
 class Reporter:
-    def __init__(self, min_confidence: float, prefer_cyrillic: bool | None) -> None:
-        self._min_confidence, self._prefer_cyrillic = min_confidence, prefer_cyrillic
+    def __init__(self, min_confidence: float, script: Script | None) -> None:
+        self._min_confidence, self._scripts = min_confidence, ScriptMemory(script)
         self._held: list[Track] = []
         self._recent_tracks: deque[Track] = deque(maxlen=64)
         self._recent_lines: deque[Line] = deque(maxlen=24)
         self._announced: dict[Track, list[Line]] = {}  # Its open lines, first out first.
-        self._ids, self._script_lead = count(), 0.0
+        self._ids = count()
         self._events: list[Event] = []
 
     def born(self, track: Track) -> None:
@@ -135,8 +135,8 @@ class Reporter:
         self._withdraw(track)
 
     def _build(self, track: Track, slots: list[Slot]) -> tuple[Line | None, list[Unread]]:
-        cyrillic = self._script_lead > 0 if self._prefer_cyrillic is None else self._prefer_cyrillic
-        line, unread = lines.build(track, slots, -1, cyrillic)
+        script = self._scripts.preferred
+        line, unread = lines.build(track, slots, -1, script)
         if line and line.confidence < self._min_confidence:
             return None, [Unread(line.start, line.end, line.box, line.words)]
         return line and replace(line, role=role_of(line, self._recent_lines, None)), unread
@@ -169,7 +169,7 @@ class Reporter:
             self._events.append(Event("appeared", line))
         self._events.append(Event("ended", line))
         self._recent_lines.append(line)
-        self._script_lead = 0.7 * self._script_lead + cyrillic_lead(track.symbols)
+        self._scripts.note(track.symbols)
 
     def _withdraw(self, track: Track) -> None:
         """Withdraw lines whose words live on in another: every `appeared` gets its `ended`."""
