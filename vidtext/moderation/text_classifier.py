@@ -63,7 +63,7 @@ def _load(name: str) -> tuple[Any, Any]:
         import transformers
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
     except ImportError:
-        raise ModelError("text classifiers need: pip install 'vidtext[classifiers]'") from None
+        raise ModelError("text classifiers need: pip install '.[classifiers]'") from None
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
