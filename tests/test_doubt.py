@@ -49,6 +49,12 @@ def test_the_verdict_follows_the_odds(check, term, word, verdict):
     assert report_of(check, Policy([term]), read("try", 1), word).verdict == verdict
 
 
+@pytest.mark.parametrize(("chance", "verdict"), [(0.3, "incomplete"), (0.05, "clean")])
+def test_a_word_that_may_be_a_contact(check, chance, verdict):
+    word = read("Sbigwin7", 0.65, **{"$bigwin7": chance})
+    assert report_of(check, Policy(contacts=True), read("pay", 1), word).verdict == verdict
+
+
 def test_a_guess_is_reported_once_and_as_less_sure(check):
     policy = Policy(["free money", "free honey"])
     report = report_of(check, policy, read("free", 1), read("noney", 0.6, money=0.3))

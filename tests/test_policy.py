@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidtext import OptionError, Policy
+from vidtext.text import alphabet
 
 
 def shown(policy, text):
@@ -115,6 +116,16 @@ def test_innocent_text(term, text):
 )
 def test_terms_inside_runs_of_words(term, text, found):
     assert shown(Policy([term]), text) == [found]
+
+
+@pytest.mark.parametrize("term", ["καζίνο", "γραφή", "πορνό", "βυθομέτρηση", "наркотики", "хакер"])
+def test_a_term_matches_the_letters_that_its_capitals_share_with_other_scripts(term):
+    assert Policy([term]).matches(alphabet.spell(term.upper()))
+
+
+@pytest.mark.parametrize("term", ["카지노", "ㅋㅋ", "คาสิโน", "賭場", "ｶｼﾞﾉ", "καζίνο", "№ 1"])
+def test_terms_in_every_script_that_is_read(term):
+    assert Policy([term]).matches(f"a {term}!")
 
 
 def test_an_expression_cannot_blow_up():

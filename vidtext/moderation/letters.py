@@ -18,7 +18,7 @@ from vidtext.text.folding import fold, fold_character, is_unspaced, is_word_char
 _LOOKS_LIKE: dict[str, set[str]] = defaultdict(set, {"*": {STAR}})
 for _group in (
     "aаα4@ bвβ8ь6 cсς( eеε3€ gɡ96 hнη iіι1!| l1| jј kкκ mмμ nпην oоοσ0 pрρ sѕ5$ tтτ7+ uυ vν xхχ "
-    "yуγυ z2ζ з3 ч4 б6 カ力 ー一- ロ口 ニ二 エ工 タ夕 ト卜 ハ八"
+    "yуγυ z2ζ гγ пπ фφ з3 ч4 б6 カ力 ー一- ロ口 ニ二 エ工 タ夕 ト卜 ハ八"
 ).split():
     for _char in _group:
         _LOOKS_LIKE[_char] |= {

@@ -1,8 +1,9 @@
 """What to look for: terms, contact details and classifiers' labels, less an allow list."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from vidtext.errors import OptionError
 from vidtext.moderation.classifiers import Classifier, Classifiers
@@ -12,6 +13,8 @@ from vidtext.moderation.matcher import TermMatcher
 from vidtext.moderation.patterns import PatternMatcher
 from vidtext.moderation.terms import WILDCARD, TermIndex, is_pattern, key_of, why_never_read
 from vidtext.results import FindingKind
+
+_LEAST_ODDS_OF_CONTACT = 0.25
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Policy:
         at = bisect_right(self._allowed_endings, begun)
         return any(ending.startswith(begun) for ending in self._allowed_endings[at : at + 1])
 
-    def matches(self, text: str, readings: Iterable[Reading] = ()) -> list[Match]:
+    def matches(self, text: str, readings: Sequence[Reading] = ()) -> list[Match]:
         """Match a text, in which "\\n" parts rows. `readings` say how else it may be read."""
         found = _likeliest(
             [
@@ -86,14 +89,30 @@ class Policy:
         found += [Match("term", *hit) for hit in self._patterns.find(text)]
         if found and self.allow:
             found = _outside(found, list(self._allowed_phrases(text)))
-        found += [
-            Match(contact.kind, contact.kind, contact.start, contact.stop)
-            for contact in (find_contacts(text) if self.contacts else ())
-            if contact not in self._allowed_contacts
-        ]
+        if self.contacts:
+            found += self._contacts(text, readings)
         if found:
             found = _outside(found, [span[1:] for span in self._allowed_patterns.find(text)])
         return sorted(found, key=lambda match: match.start)
+
+    def _contacts(self, text: str, readings: Sequence[Reading]) -> Iterator[Match]:
+        """Yield the contact details, and a doubt for each word that may well be part of one."""
+        plain = list(find_contacts(text))
+        for contact in plain:
+            if contact not in self._allowed_contacts:
+                yield Match(contact.kind, contact.kind, contact.start, contact.stop)
+        for start, stop, confidence, alternatives, editable in readings:
+            if not editable or any(c.start < stop and start < c.stop for c in plain):
+                continue
+            guesses = (
+                Match(c.kind, c.kind, start, stop, min(chance / confidence, 1), sure=False)
+                for spelling, chance in alternatives
+                if chance >= _LEAST_ODDS_OF_CONTACT * confidence > 0 and not spelling.isalpha()
+                for c in find_contacts(text[:start] + spelling + text[stop:])
+                if c.start < start + len(spelling) and start < c.stop
+                if c not in self._allowed_contacts
+            )
+            yield from islice(guesses, 1)
 
     def _allowed_phrases(self, text: str) -> Iterator[tuple[int, int]]:
         for hit in self._allowed.find(text):

@@ -35,10 +35,9 @@ _WALLET = re.compile(
     r"(?:[13LMDTXr]\w{25,34}|\w{43,44}|[48]\w{93,95})",
     re.A,
 )
-# An address may wrap, or be read with a space in it. No piece of one looks like a word.
-_PIECE = r"(?=[a-z]*[A-Z][a-zA-Z]*[a-z][A-Z]|[a-zA-Z]*\d)[a-zA-Z0-9]{4,110}"
-_PIECES = re.compile(rf"\b{_PIECE}(?:\s{_PIECE}){{0,5}}\b")
-_WORD = re.compile(r"\S+")
+_PIECE = re.compile(r"[\w€]+")
+_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])")
+_MOST_PIECES = 3
 
 
 def find_handles(text: str) -> Iterator[tuple[int, int]]:
@@ -60,14 +59,22 @@ def find_cashtags(text: str) -> Iterator[tuple[int, int]]:
 
 
 def find_wallets(text: str) -> Iterator[tuple[int, int]]:
-    for run in _PIECES.finditer(text):
-        pieces = list(_WORD.finditer(text, *run.span()))
-        if whole := [piece.span() for piece in pieces if _is_wallet(piece[0])]:
-            yield from whole
-        elif sum(len(piece[0]) < 8 for piece in pieces) < 2 and _is_wallet("".join(run[0].split())):
-            yield run.span()
+    """An address may wrap, or be read with spaces in it, but some piece of it looks random."""
+    pieces, taken = list(_PIECE.finditer(text)), 0
+    for at, piece in enumerate(pieces):
+        if len(piece[0]) < 10 or len(_CHANGE_OF_KIND.findall(piece[0])) < 4:
+            continue
+        spans = (
+            (pieces[first].start(), pieces[first + count].end())
+            for count in range(_MOST_PIECES)
+            for first in range(max(at - count, 0), min(at + 1, len(pieces) - count))
+        )
+        for start, stop in spans:
+            if start >= taken and _is_wallet("".join(text[start:stop].replace("€", "C").split())):
+                yield start, (taken := stop)
+                break
 
 
 def _is_wallet(text: str) -> bool:
     # Long names in program code hold whole words, and few digits.
-    return bool(_WALLET.fullmatch(text)) and sum(map(str.isdigit, text)) > 1
+    return bool(_WALLET.fullmatch(text)) and "_" not in text and sum(map(str.isdigit, text)) > 1

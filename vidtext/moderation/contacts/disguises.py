@@ -75,7 +75,10 @@ def _dot(match: re.Match[str]) -> str:
     """Close a gap only before a likely ending: "a red dot in the sky" is no address."""
     labels = re.split(r"(?i) dot | ?\. ?", match["rest"])
     if match["gap"] in (",", ". ", ".\n"):  # As ordinary prose has it.
-        closes = labels[0] in ("com", "COM", "org", "ORG") and not match["more"]
+        is_under_country = labels[0] in ("co", "CO") and len(labels) == 2 and is_ending(labels[1])
+        is_plain = labels[0] in ("com", "COM", "org", "ORG") or is_under_country
+        ends_it = match.string[: match.start()].lower().endswith((". co", ". com"))
+        closes = (is_plain and not match["more"]) or (ends_it and is_ending(labels[0]))
     else:
         closes = any(label.lower() in COMMON_ENDINGS for label in labels) or (
             not match["more"] and not labels[-1].istitle() and is_ending(labels[-1])
