@@ -51,6 +51,10 @@ class Corpus:
             return [
                 rng.choice(_LONE_CHARACTERS) + rng.choice(["", "", "", "", ".", "?", "!", "..."])
             ]
+        if language == "en" and length > 8 and rng.random() < 0.035:
+            # A key, hash or wallet address, where no word helps.
+            pool = rng.choice([string.ascii_letters + 2 * string.digits, string.hexdigits])
+            return [rng.choice(["", "", "0x"]) + "".join(rng.choices(pool, k=length))]
         sentences = self._lexicon.sentences(language)
         share = 0.15 if language in ("ar", "he", "hi", "vi") else 0.3
         if sentences and length > 5 and rng.random() < share:
@@ -121,7 +125,12 @@ class Corpus:
 
         host = f"{name()}.{rng.choice(_DOMAINS)}"
         forms = [host, f"www.{host}", f"{host}/{name()}", f"{name()}@{host}", f"@{name()}"]
-        forms += [f"@{name()}_{name()}", f"#{name()}", f"http{rng.choice(['', 's'])}://{host}"]
+        forms += [
+            f"@{name()}_{name()}",
+            rng.choice("#$") + name(),
+            f"http{rng.choice(['', 's'])}://{host}",
+        ]
+        forms += [f"${name().upper()}"]
         return rng.choice([*forms, f"{host}/{_code(rng)}", f"{name()}?{_code(rng)}={name()}"])
 
 

@@ -69,7 +69,7 @@ def random_style(behind: Pixels, rng: random.Random) -> Style:
     apart = np.abs(grey - fill @ LUMA)
     if by_hue:
         apart = np.maximum(apart, _CHROMA_WEIGHT * np.ptp(sample - fill, axis=2) - 10)
-    if kind == "plain" and (apart < 25).mean() > 0.03:
+    if kind == "plain" and (apart < 25).mean() > (0.08 if by_hue else 0.03):
         kind = "outline"  # Part of the text would vanish, and its label would be a guess.
     edge = contrasting(float(fill @ LUMA), 70 if kind == "box" else 110, rng)
     if fill @ LUMA > 170 and kind != "box" and rng.random() < 0.7:

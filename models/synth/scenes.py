@@ -76,7 +76,7 @@ class SceneMaker:
 
     def block(self, size: float, room: float, rng: random.Random, turned: float = 0.17) -> Block:
         """Return a paragraph at `size` pixels per em, cut to about `room` pixels of width."""
-        stretch = rng.uniform(0.72, 1.2) if rng.random() < 0.3 else 1
+        stretch = rng.triangular(0.4 if size > 24 else 0.7, 1.25, 1) if rng.random() < 0.35 else 1
         rows = [
             row.scaled(stretch * size / row.size, size / row.size) for row in self._paragraph(rng)
         ]

@@ -67,7 +67,8 @@ def synthetic_strip(
     else:
         picture = picture if style.by_hue or rng.random() < 0.3 else degrade(picture, rng, 0.2)
     symbols = " ".join(row.words)
-    low, high = (1, 1.45) if language in _DENSE_LANGUAGES else (0.65 if scene else 0.85, 1.35)
+    narrowest = 0.65 if scene or rng.random() < 0.15 else 0.85
+    low, high = (1, 1.45) if language in _DENSE_LANGUAGES else (narrowest, 1.35)
     stretched = round(width * rng.uniform(low, high) * STRIP_HEIGHT / height)
     final = max(stretched, least_width(symbols), 16 * len(row.centres)), STRIP_HEIGHT
     own = np.zeros_like(mask)
@@ -90,7 +91,7 @@ def _row(
     sizes = (14, 16, 18) if cjk or language in _DENSE_LANGUAGES else (10, 11, 12, 13, 14, 16)
     setting = typesetter.setting(rng, language, rng.choice(sizes) if small else _EM)
     row = None
-    if rng.random() < (0.05 if cjk else 0.015 * (language in ("en", "ru"))):
+    if rng.random() < (0.05 if cjk else 0.025 * (language in ("en", "ru"))):
         row = typesetter.column(setting, rng.randint(2, 7), rng)
     elif scene and language == "en":
         jitter = rng.uniform(1, 4) * (rng.random() < 0.06)

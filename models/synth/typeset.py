@@ -137,7 +137,9 @@ class Typesetter:
         while True:
             text = "".join(self.corpus.row(setting.language, 2 * count, rng))[:count]
             if setting.language not in CJK_LANGUAGES:
-                text = "".join(filter(str.isalnum, capitals(text, setting.language)))
+                upper = setting.face.capitals_only or rng.random() < 0.65
+                text = capitals(text, setting.language) if upper else text
+                text = "".join(filter(str.isalnum, text))
             glyphs = [_glyph(char, setting.face, setting.size) for char in text]
             if len(text) > 1 and setting.face.covers(text) and all(g.mask.any() for g in glyphs):
                 break
