@@ -21,7 +21,8 @@ from models.synth.materials import Materials
 from models.training import checkpoint
 from models.training.recipe import Feed
 from vidtext.detection.anchors import ROI_COLUMNS, ROI_ROWS
-from vidtext.inference.networks import Calibration, Models, Thresholds
+from vidtext.inference.networks import SHIPPED, Calibration, Models, Thresholds
+from vidtext.inference.ngrams import NGRAMS
 from vidtext.inference.pixels import CJK_TAPS
 from vidtext.text.alphabet import SYMBOLS
 
@@ -115,7 +116,8 @@ def export_float(networks: dict[str, nn.Module], out: Path) -> None:
 
 
 def write_manifest(out: Path, calibration: Calibration) -> None:
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(out.glob("*.onnx"))))
+    files = [*sorted(out.glob("*.onnx")), out / NGRAMS]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
     manifest = {
         "version": digest.hexdigest()[:12],
         "thresholds": asdict(THRESHOLDS),
@@ -143,6 +145,9 @@ def main(arguments: list[str] | None = None) -> None:
     )
     options = parser.parse_args(arguments)
     export_float(load_networks(options.checkpoints), options.out)
+    recounted = options.checkpoints / NGRAMS
+    ngrams = recounted if recounted.exists() else SHIPPED / NGRAMS
+    (options.out / NGRAMS).write_bytes(ngrams.read_bytes())
     if not options.float:
         materials = Materials(options.data, options.photos)
         with tempfile.TemporaryDirectory() as scratch:

@@ -10,6 +10,7 @@ import numpy as np
 import onnxruntime
 
 from vidtext.errors import ModelError
+from vidtext.inference.ngrams import NGRAMS, NGrams
 
 SHIPPED = Path(__file__).parents[1] / "weights"
 
@@ -66,6 +67,7 @@ class Models:
     cjk: str  # The characters that `cjk_namer` tells apart, after its first output: unknown.
     thresholds: Thresholds
     calibration: Calibration
+    ngrams: NGrams
     selector: Network
     gate: Network
     detector: Network
@@ -90,4 +92,6 @@ class Models:
                 f"{path}: {getattr(error, 'strerror', 'not a model manifest of this vidtext')}"
             ) from None
         names = ("selector", "gate", "detector", "detector_roi", "recognizer", "cjk_namer")
-        return cls(*facts, *(Network(folder / f"{name}.onnx") for name in names))
+        return cls(
+            *facts, NGrams(folder / NGRAMS), *(Network(folder / f"{name}.onnx") for name in names)
+        )

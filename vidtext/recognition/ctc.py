@@ -10,7 +10,7 @@ from vidtext.inference.pixels import Floats
 from vidtext.text.alphabet import ACCENTS, BLANK, CJK, STACKED, UNKNOWN
 from vidtext.text.scripts import Script, scripts_of
 
-_LEAST_ALTERNATIVE = 0.02
+_LEAST_ALTERNATIVE, _LEAST_MISSED = 0.01, 0.03
 _LEAST_SUBSTITUTE = 0.003  # Below this, a word does mix scripts, as in 5μm.
 
 
@@ -43,8 +43,11 @@ class Choices:
 
 
 class Decoder:
-    def __init__(self, alphabet: Sequence[str], allowed: frozenset[str] | None = None) -> None:
-        self._choices = Choices(alphabet, allowed)
+    def __init__(
+        self, alphabet: Sequence[str], allowed: frozenset[str] | None = None, gaps: bool = False
+    ) -> None:
+        """gaps: give a blank symbol, with alternatives, wherever one may have been missed."""
+        self._choices, self._with_gaps = Choices(alphabet, allowed), gaps
         self._scripts = np.array([scripts_of(symbol) for symbol in alphabet])
         self._breaks = np.array([not (s.isalpha() or s in ACCENTS) for s in alphabet])
 
@@ -57,16 +60,31 @@ class Decoder:
             words = np.cumsum(self._breaks[best])
             for word in np.unique(words):
                 self._keep_to_one_script(best, probabilities, np.flatnonzero(words == word))
-        chances = probabilities[np.arange(len(best)), best].tolist()
-        symbols, column = [], 0
+        chances = probabilities[np.arange(len(best)), best]
+        symbols, start = [], 0
         for index, group in groupby(best.tolist()):
-            count = len(list(group))
+            stop = start + len(list(group))
             if index:
-                peak = max(range(column, column + count), key=chances.__getitem__)
-                position = (column + count / 2) / len(best)
-                symbols.append(self._choices.symbol(probabilities[peak], index, position))
-            column += count
+                peak = start + int(chances[start:stop].argmax())
+                pooled = _pooled(probabilities, best, peak, range(start - 1, stop + 1))
+                symbols.append(self._choices.symbol(pooled, index, (start + stop) / 2 / len(best)))
+            elif self._with_gaps and chances[start:stop].min() < 1 - _LEAST_MISSED:
+                symbols += self._missed(probabilities, best, start, stop)
+            start = stop
         return symbols
+
+    def _missed(
+        self, probabilities: Floats, best: np.ndarray, start: int, stop: int
+    ) -> list[Symbol]:
+        """Return a blank symbol where a run of blanks may hide one, apart from its neighbours."""
+        chances = probabilities[start:stop] * self._choices.allowed
+        chances[:, 0] = 0
+        chances[0, best[max(start - 1, 0)]] = chances[-1, best[min(stop, len(best) - 1)]] = 0
+        column = int(chances.max(1).argmax())
+        if chances[column].max() < _LEAST_MISSED:
+            return []
+        chances[column, 0] = 1 - chances[column].sum()
+        return [self._choices.symbol(chances[column], 0, (start + column + 0.5) / len(best))]
 
     def _keep_to_one_script(
         self, best: np.ndarray, probabilities: Floats, columns: np.ndarray
@@ -84,6 +102,18 @@ class Decoder:
         chances, odd, substitutes = max(options, key=lambda option: option[0].prod())
         if chances.min() > _LEAST_SUBSTITUTE:
             best[odd] = substitutes
+
+
+def _pooled(probabilities: Floats, best: np.ndarray, peak: int, columns: range) -> Floats:
+    """A symbol that is spread over columns is missing only if all of them are blank."""
+    chances, index = probabilities[peak], best[peak]
+    if chances[0] < 1e-3:
+        return chances
+    beside = [c for c in columns if c != peak and 0 <= c < len(best) and best[c] in (0, index)]
+    gain = chances[0] * (1 - (1 - probabilities[beside, index]).prod())
+    chances = chances.copy()
+    chances[[0, index]] += -gain, gain
+    return chances
 
 
 def _best_of(probabilities: Floats, choices: np.ndarray) -> np.ndarray:

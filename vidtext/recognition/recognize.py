@@ -20,6 +20,7 @@ from vidtext.inference.pixels import (
 from vidtext.recognition import columns
 from vidtext.recognition.cjk import CjkNamer
 from vidtext.recognition.ctc import Decoder, Symbol
+from vidtext.recognition.rescoring import Rescorer
 from vidtext.text.alphabet import STACKED, UNKNOWN
 
 _WIDEST_STRIP = 8192
@@ -56,8 +57,9 @@ def batches_by_width(strips: list[Pixels], step: int) -> Iterator[list[int]]:
 
 class OwnRecognizer:
     def __init__(self, models: Models, allowed: frozenset[str] | None = None) -> None:
-        self._network, self._decode = models.recognizer, Decoder(models.alphabet, allowed)
+        self._network, self._decode = models.recognizer, Decoder(models.alphabet, allowed, True)
         self._name, self._calibrate = CjkNamer(models, allowed), models.calibration
+        self._rescore = Rescorer(models.ngrams)
 
     def __call__(
         self, crops: list[Image.Image], stretch: float = STRIP_STRETCH
@@ -77,7 +79,10 @@ class OwnRecognizer:
                 width = strips[index].shape[1]
                 count = -(-width // STRIP_STRIDE)
                 symbols = self._name(self._decode(probabilities[:count]), features, count)
-                symbols = [replace(s, probability=self._calibrate(s.probability)) for s in symbols]
+                symbols = [
+                    replace(symbol, probability=self._calibrate(symbol.probability))
+                    for symbol in self._rescore(symbols)
+                ]
                 readings[index] = StripReading(symbols, ink[0, :, :width])
         return [readings[index] for index in range(len(crops))]
 

@@ -1,0 +1,116 @@
+"""Settles doubtful symbols by their neighbours. It only chooses among what the network saw."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import replace
+from functools import lru_cache
+
+from vidtext.inference.ngrams import BOUNDARY, NGrams, is_letter, shortened
+from vidtext.recognition.ctc import Symbol
+from vidtext.text.alphabet import BLANK, STACKED, UNKNOWN, is_cjk
+from vidtext.text.scripts import scripts_of
+
+_BEAM = 12
+_PLAIN = 0.97  # A symbol this sure stays, even in a misspelled word.
+_WEIGHT = 0.55  # Of the language, against the picture.
+# In nats. Each symbol is paid back a typical cost, or the shortest spelling would always win.
+_TYPICAL, _TYPICAL_CJK = 3.0, 7.0
+_SPACE, _SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 3.0, 3.5, 4.0, 12.0
+_ADDRESS_OR_CODE = re.compile(r"[!-~]*(?:[@/\\_=]|\w\.\w\w|\d[!-~]*\d)[!-~]*", re.ASCII)
+
+Path = tuple[float, str, tuple[str, ...]]  # Its cost, its context, and a choice for each symbol.
+
+
+class Rescorer:
+    def __init__(self, ngrams: NGrams) -> None:
+        self._ngrams, self._cost = ngrams, lru_cache(20_000)(self._symbol_cost)
+
+    def __call__(self, symbols: list[Symbol]) -> list[Symbol]:
+        """Beam search over the alternatives. A blank symbol is a place where one may be missing."""
+        fixed = _fixed_places(symbols)
+        settled: list[Symbol] = []
+        paths: list[Path] = [(0, BOUNDARY, ())]
+        for place, symbol in enumerate(symbols):
+            options = [(symbol.text, symbol.probability)]
+            if place not in fixed:
+                options += [other for other in symbol.alternatives if other[0] != UNKNOWN]
+            if len(paths) == len(options) == 1:
+                settled.append(symbol)
+                paths = [(0, _after(paths[0][1], symbol.text), ())]
+                continue
+            paths = sorted(
+                (
+                    cost + self._cost(context, text) - math.log(chance),
+                    _after(context, text),
+                    (*choices, text),
+                )
+                for cost, context, choices in paths
+                for text, chance in options
+            )[:_BEAM]
+            if place == len(symbols) - 1:
+                paths = sorted((c + self._cost(at, " "), BOUNDARY, made) for c, at, made in paths)
+            if len({context for _, context, _ in paths}) == 1:  # Nothing later can tell them apart.
+                settled += _chosen(symbols[len(settled) : place + 1], paths)
+                paths = [(0, paths[0][1], ())]
+        return [symbol for symbol in settled if symbol.text]
+
+    def _symbol_cost(self, context: str, symbol: str) -> float:
+        if symbol == BLANK:
+            return 0
+        last, word = context[-1], context.lstrip("0 ")
+        if not is_letter(symbol):
+            cost = self._ngrams.cost(_lettered(context), BOUNDARY) if word else 0
+            cost += _SPACE if symbol == " " else _SIGN
+            odd = symbol.isdigit() and last.isalpha() and last.isascii()
+        else:
+            cost = self._ngrams.cost(_lettered(context), symbol)
+            cost += _MIXED_SCRIPTS * (not scripts_of(word + symbol))
+            odd = (symbol.isupper() and last.islower()) or (symbol.isascii() and last == "0")
+            odd = odd or (symbol.islower() and len(word) > 1 and word[-2:].isupper())
+        typical = _TYPICAL_CJK if is_cjk(symbol) and is_letter(symbol) else _TYPICAL
+        return _WEIGHT * (cost + _ODD_NEIGHBOURS * odd - typical)
+
+
+def _after(context: str, symbol: str) -> str:
+    """A context is the end of the word so far, which began after a boundary or a digit, "0"."""
+    if not symbol:
+        return context
+    if is_letter(symbol):
+        return shortened(context + symbol)
+    return "0" if symbol.isdigit() else BOUNDARY
+
+
+def _lettered(context: str) -> str:
+    return context.replace("0", BOUNDARY)
+
+
+def _fixed_places(symbols: list[Symbol]) -> set[int]:
+    """Addresses and codes follow no language, and unknown scripts none that the model has."""
+    places = [place for place, symbol in enumerate(symbols) if symbol.text]
+    text = "".join(symbol.text for symbol in symbols)
+    fixed = {
+        place
+        for place, symbol in enumerate(symbols)
+        if symbol.probability > _PLAIN or symbol.text in (UNKNOWN, STACKED)
+    }
+    for match in _ADDRESS_OR_CODE.finditer(text):
+        fixed.update(range(places[match.start()], places[match.end() - 1] + 1))
+    return fixed
+
+
+def _chosen(symbols: list[Symbol], paths: list[Path]) -> list[Symbol]:
+    """Take the best path, and share each symbol's probability out as the paths do."""
+    weights = [math.exp(paths[0][0] - cost) for cost, _, _ in paths]
+    chosen = []
+    for place, symbol in enumerate(symbols):
+        seen = dict([(symbol.text, symbol.probability), *symbol.alternatives])
+        shares: dict[str, float] = defaultdict(float)
+        for weight, (_, _, choices) in zip(weights, paths, strict=True):
+            shares[choices[place]] += weight / sum(weights)
+        tried = sum(seen[text] for text in shares)
+        chances = seen | {text: share * tried for text, share in shares.items()}
+        probability = chances.pop(best := paths[0][2][place])
+        others = tuple(sorted(chances.items(), key=lambda other: -other[1]))
+        chosen.append(replace(symbol, text=best, probability=probability, alternatives=others))
+    return chosen
