@@ -10,6 +10,8 @@ from typing import Any
 
 import vidtext
 
+SUFFIXES = ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi"
+
 
 class MeasureText:
     """Ray makes one for each core, so the models load once on each."""
@@ -29,8 +31,10 @@ if __name__ == "__main__":
     import ray
 
     folder, most_area = Path(sys.argv[1]).absolute(), float((sys.argv[2:] or [0.01])[0])
+    clips = [{"path": str(p)} for p in sorted(folder.rglob("*")) if p.suffix.lower() in SUFFIXES]
+    if not clips:
+        sys.exit(f"{folder}: no videos in this folder")
     ray.init(include_dashboard=False)
-    clips = [{"path": str(path)} for path in sorted(folder.rglob("*.mp4"))]
     cores = int(ray.cluster_resources()["CPU"])
     measured = ray.data.from_items(clips, override_num_blocks=len(clips)).map(
         MeasureText, compute=ray.data.ActorPoolStrategy(size=min(cores, len(clips))), num_cpus=1
