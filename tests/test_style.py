@@ -35,10 +35,15 @@ def test_italics_are_told_from_upright_type(font, text):
         ("#00ffff", None, "#000000"),
         ("#000000", None, "#ffffff"),
         ("#000000", "white", "#808080"),
+        ("#000000", "white", "#101010"),
+        ("#ffffff", "black", "#f0f0f0"),
+        ("#ff0000", "black", "#e0e0e0"),
+        ("#00ff00", "black", "#ffffff"),
     ],
 )
-def test_the_colour_is_the_letters_not_the_outlines(fill, outline, background):
-    picture = row("Nobody told me.", "DejaVuSans-Bold", fill, outline, background)
+@pytest.mark.parametrize("text", ["Nobody told me.", "this"])
+def test_the_colour_is_the_letters_not_the_outlines(text, fill, outline, background):
+    picture = row(text, "DejaVuSans-Bold", fill, outline, background)
     assert measure_style(picture) == Style(False, fill)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from vidtext.geometry import Rect
-from vidtext.inference.pixels import Floats
+from vidtext.inference.pixels import Floats, Mask
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import rectify
 
@@ -19,6 +19,9 @@ _FREQUENCIES = 2 * np.pi * np.arange(160) / 512  # Along a row; the higher ones 
 _SHIFTS = np.exp(-1j * _SHEARS[:, None, None] * np.arange(_HEIGHT)[:, None] * _FREQUENCIES)
 _LEAST_LEAN = 1.3
 _STROKE = 5  # Pixels from the middle of a stroke to beyond its edge.
+_SAME_INK = 0.5  # Of the distance between the light and the dark strokes' colours.
+_LEAST_VIVID = 130  # Between the highest and the lowest channel.
+_MOST_HOLES = 0.4  # The holes in letters have at most this share of the letters' own edges.
 
 
 @dataclass(frozen=True)
@@ -55,34 +58,56 @@ def _is_italic(brightness: Floats) -> bool:
 
 
 def _fill_colour(pixels: Floats, brightness: Floats) -> list[float]:
-    """Of the lightest and the darkest strokes, the letters are those that the other surrounds.
+    """Of the light and the dark strokes, one is the letters.
 
     The other is their outline, or the background that shows between them.
     """
+    planes = np.ascontiguousarray(pixels.transpose(2, 0, 1))
+    # On a pale scene, the gaps between coloured letters are lighter than the letters.
+    measures = brightness, np.ptp(planes, axis=0), -brightness
+    colours = np.stack([_stroke_colour(pixels, values) for values in measures])
+    reaches = _SAME_INK * np.abs(colours - colours[[2, 2, 0]]).sum(1)
+    distances = np.abs(planes - colours[:, :, None, None]).sum(1)
+    islands = _enclosed(distances < reaches[:, None, None])
+    edges = np.diff(islands, axis=1).sum((1, 2)) + np.diff(islands, axis=2).sum((1, 2))
+    light, dark = int(np.ptp(colours[1]) > _LEAST_VIVID and edges[1] > edges[0]), 2
+    if edges[light] < _MOST_HOLES * edges[dark]:
+        return colours[dark].tolist()
+    # Where both stand apart from the scene, one is an outline, and lies outermost.
+    side = islands[light].astype(np.int8) - islands[dark]
+    columns = np.flatnonzero(islands[light].any(0) & islands[dark].any(0))
+    outermost = [view[(view != 0).argmax(0)[columns], columns] for view in (side, side[::-1])]
+    is_outlined_in_light = np.sum(outermost) > len(columns)  # At over three ends in four.
+    has_dark_letters = is_outlined_in_light and edges[dark] > _MOST_HOLES * edges[light]
+    return colours[dark if has_dark_letters else light].tolist()
+
+
+def _stroke_colour(pixels: Floats, values: Floats) -> Floats:
+    """Return the colour at which `values` rise most above both their sides."""
     inner = slice(round(0.2 * _HEIGHT), round(0.8 * _HEIGHT))
-    colours = []
-    for values in (brightness[inner], -brightness[inner]):
-        padded = np.pad(values, ((0, 0), (_STROKE, _STROKE)), "edge")
-        left = right = values
-        for step in range(1, _STROKE + 1):
-            left = np.minimum(left, padded[:, _STROKE - step : -_STROKE - step])
-            right = np.minimum(right, padded[:, _STROKE + step :][:, : values.shape[1]])
-        ridge = (values - np.maximum(left, right)).ravel()
-        count = max(1, ridge.size // 30)
-        strongest = np.argpartition(ridge, -count)[-count:]
-        colours.append(np.median(pixels[inner].reshape(-1, 3)[strongest], axis=0))
-    to_light, to_dark = (np.abs(pixels - colour) @ np.ones(3, np.float32) for colour in colours)
-    reach = 0.25 * np.abs(colours[0] - colours[1]).sum()
-    side = (to_light < reach).astype(np.int8) - (to_dark < reach)
-    has_both = (side > 0).any(0) & (side < 0).any(0)
-    columns = np.arange(side.shape[1])
-    outermost = sum(
-        int(view[(view != 0).argmax(0), columns][has_both].sum()) for view in (side, side[::-1])
-    )
-    # Light letters with a dark outline look the same on a light scene as dark letters on a page.
-    margin = [0, 1, -2, -1]
-    on_light_scene = (side[margin] > 0).mean() > 0.3 and brightness[margin].std() > 15
-    return colours[outermost > 0 and not on_light_scene].tolist()
+    left = right = values = values[inner]
+    padded = np.pad(values, ((0, 0), (_STROKE, _STROKE)), "edge")
+    for step in range(1, _STROKE + 1):
+        left = np.minimum(left, padded[:, _STROKE - step : -_STROKE - step])
+        right = np.minimum(right, padded[:, _STROKE + step :][:, : values.shape[1]])
+    ridge = (values - np.maximum(left, right)).ravel()
+    count = max(1, ridge.size // 30)
+    strongest = np.argpartition(ridge, -count)[-count:]
+    return np.asarray(np.median(pixels[inner].reshape(-1, 3)[strongest], axis=0))
+
+
+def _enclosed(masks: Mask) -> Mask:
+    """Keep the parts of each mask that a flood from above and below does not reach."""
+    flooded = np.zeros_like(masks)
+    flooded[:, [0, -1]] = True
+    for _ in range(_HEIGHT):
+        flooded &= masks
+        flooded[:, 1:] |= flooded[:, :-1]
+        flooded[:, :-1] |= flooded[:, 1:]
+        flooded &= masks
+        flooded[:, :, 1:] |= flooded[:, :, :-1]
+        flooded[:, :, :-1] |= flooded[:, :, 1:]
+    return masks & ~flooded
 
 
 def _pure(colour: list[float]) -> list[float]:
