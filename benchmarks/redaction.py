@@ -12,10 +12,10 @@ from PIL import Image
 
 import vidtext
 from benchmarks.peer import rapidocr
-from vidtext.coverage import mask_of
+from vidtext.coverage import Timeline, mask_of
 from vidtext.media.file import FileSource
 from vidtext.media.frame import Frame
-from vidtext.redaction.covers import Covers
+from vidtext.redaction.covers import covers_of
 
 
 def _frames(path: Path) -> Any:
@@ -29,12 +29,12 @@ def measure(clip: Path, out: Path, every: int) -> dict[str, Any]:
     began = time.process_time()
     transcript = extractor.redact(clip, out).transcript
     seconds = time.process_time() - began
-    covers = Covers(transcript, [*transcript.lines, *transcript.unread])
+    covers = Timeline(covers_of(transcript, [*transcript.lines, *transcript.unread]))
     edges = np.array([[line.start, line.end] for line in transcript.lines]).ravel()
     left: list[tuple[float, str]] = []
     looked = covered = text = 0
     for index, frame in enumerate(_frames(out)):
-        covered += int(mask_of(covers.at(frame.time), *frame.size).sum())
+        covered += int(mask_of(covers.boxes_at(frame.time), *frame.size).sum())
         text += int(transcript.mask_at(frame.time).sum())
         near = np.abs(edges - frame.time - (frame.end - frame.time) / 2) < frame.end - frame.time
         if index % every == 0 or near.any():

@@ -87,3 +87,9 @@ def line(text, start=0.0, end=1.0, box=(0.3, 0.85, 0.7, 0.9), role="subtitle", i
 
 def transcript(*lines, **more):
     return Transcript(SourceInfo("clip.mp4", 10.0, 640, 360), lines, **more)
+
+
+def vertical(*texts):
+    """Columns that read downwards, the first on the right."""
+    boxes = [(0.8 - 0.06 * n, 0.1, 0.84 - 0.06 * n, 0.6) for n in range(len(texts))]
+    return [line(t, box=box, role="other", angle=-90) for t, box in zip(texts, boxes, strict=True)]

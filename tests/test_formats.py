@@ -9,7 +9,7 @@ from google.cloud import videointelligence
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import ROOT, line, timed, transcript
+from tests.support import ROOT, line, timed, transcript, vertical
 from vidtext import InputError, OptionError, OutputError, Problem, Transcript, Unread
 from vidtext.formats import registry
 from vidtext.results import SourceInfo, Waypoint
@@ -36,6 +36,14 @@ def test_plain_text_keeps_columns_apart():
         transcript(*rows, cell("Heading", 0.2, 0.1, 0.8), line("later", 5, 6)), "txt"
     )
     assert rendered == "Heading\n\nleft 0\nleft 1\nleft 2\n\nright 0\nright 1\nright 2\n\nlater\n"
+
+
+@pytest.mark.parametrize("format", ["txt", "md", "srt", "ass"])
+@pytest.mark.parametrize("others", [[], [line("Poem", box=(0.1, 0.3, 0.2, 0.35), role="other")]])
+def test_vertical_columns_read_from_right_to_left(format, others):
+    rendered = registry.render(transcript(*vertical("一二", "三四", "五六")[::-1], *others), format)
+    assert re.search(r"一二( *\n|\\N)三四( *\n|\\N)五六", rendered)
+    assert (r"\frz-90\fn@" in rendered) == (format == "ass")
 
 
 def test_googles_own_client_parses_the_google_format():

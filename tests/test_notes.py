@@ -51,6 +51,21 @@ def test_builds_merge_and_slides_part():
     )
 
 
+def test_a_blend_of_two_slides_does_not_mix_them():
+    first = title("One", 0, 4.3), row("Apples and pears", 0.1, 0.3, 0, 4.3)
+    second = title("Two", 4.3, 8), row("Bread", 0.6, 0.5, 4, 8)
+    blend = row("Appls and pears", 0.1, 0.3, 4.1, 4.3)
+    assert notes(*first, blend, *second) == (
+        "## One (00:00)\n\nApples and pears\n\n## Two (00:04)\n\nBread\n"
+    )
+
+
+def test_prose_around_a_list_is_no_item():
+    texts = ["Do this:", "1. Mix", "2. Bake", "It takes an hour."]
+    rows = [row(text, 0.1, 0.3 + 0.06 * n) for n, text in enumerate(texts)]
+    assert notes(*rows).endswith("Do this:\n\n1. Mix\n2. Bake\n\nIt takes an hour.\n")
+
+
 def test_slides_that_differ_in_a_number_lose_nothing():
     assert re.findall(
         "20..", notes(row("Sales in 2023", 0.1, 0.3, 0, 2), row("Sales in 2024", 0.1, 0.3, 2, 4))
@@ -59,7 +74,7 @@ def test_slides_that_differ_in_a_number_lose_nothing():
 
 def test_a_slide_that_comes_back_is_listed_once():
     slides = [title(text, 3 * n, 3 * n + 3) for n, text in enumerate(["One", "Two", "One"])]
-    slides.append(row("3", 0.95, 0.95, 6, 9, 0.02))
+    slides.append(row("3", 0.95, 0.95, 6, 9, 0.02, "subtitle"))
     assert notes(*slides) == "## One (00:00, 00:06)\n\n## Two (00:03)\n"
 
 
@@ -122,6 +137,16 @@ def test_a_scrolled_page_reads_once_between_its_header_and_footer(smoothly):
     rendered = notes(row("Header", 0.1, 0.02, 0, 21), row("Footer", 0.1, 0.93, 0, 21), *lines)
     assert re.findall("Header|Footer|this .*?page.", rendered) == ["Header", *page, "Footer"]
     assert rendered.count("## ") == 1
+
+
+def test_a_row_cut_by_the_edge_stays_in_its_paragraph():
+    def scrolled(text, top):
+        rest, end = row(text, 0.1, top).box, row(text, 0.1, top - 0.5).box
+        rest = *rest[:3], min(rest[3], 1)
+        return row(text, 0.1, top, path=(Waypoint(0, rest), Waypoint(2, rest), Waypoint(5, end)))
+
+    rows = scrolled("The tide comes in twice", 0.94), scrolled("every day.", 0.99)
+    assert "The tide comes in twice every day." in notes(*rows)
 
 
 def test_subtitles_logos_and_gaps_begin_no_section():

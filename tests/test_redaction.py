@@ -13,7 +13,7 @@ from tests.support import CUES, clip, line, run, timed, transcript
 from tests.test_images import picture, saved
 from vidtext import Limits, OptionError, Options, OutputError, Policy, Unread
 from vidtext.media.file import FileSource
-from vidtext.redaction.covers import Covers
+from vidtext.redaction.covers import covers_of
 from vidtext.results import Waypoint
 
 
@@ -88,7 +88,7 @@ def test_unread_text_is_hidden_though_no_term_matches(extractor, plain_clip, tmp
 def test_moving_unread_text_is_followed():
     path = Waypoint(0, (0.8, 0.5, 0.9, 0.55)), Waypoint(2, (0.0, 0.5, 0.1, 0.55))
     unread = Unread(0, 2, (0.4, 0.5, 0.5, 0.55), path=path)
-    [(left, _, right, _)] = Covers(transcript(line("kept")), [unread]).at(1.5)
+    left, _, right, _ = covers_of(transcript(line("kept")), [unread])[0].box_at(1.5)
     assert 0.15 < left < 0.2 and 0.3 < right < 0.35
 
 

@@ -143,10 +143,12 @@ def test_search_runs_on_and_forgives(show):
             line("the bridge in lllinois", 1.2, 2),
             line("我们去东", 4, 5),
             line("京买カード", 5, 6),
+            line("Ο κόσμος, Straße, Łódź, على", 7.5, 8),
             line("12:00", 0, 9.5, (0, 0, 0.1, 0.05), "other", last_text="12:09"),
         )
     )
     queries = {"we'll": 1, "the old cafe by the": 3, "Illinois": 1, "东京": 2, "カート": 0}
+    queries |= {"ΚΟΣ": 1, "strasse lodz": 1, "علي": 1}
     for query, count in (queries | {"12:09": 1, "12:10": 0, "(": 0, "12:04": 1}).items():
         page.get_by_role("searchbox").fill(query)
         expect(page.locator(".line:visible"), query).to_have_count(count)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import ROOT, line
+from tests.support import ROOT, line, vertical
 from tests.test_library import store
 from vidtext import Library, LibraryError, OptionError, Transcript
 from vidtext.library import database
@@ -106,6 +106,11 @@ def test_a_phrase_runs_on_through_rows_and_captions(holding):
     assert search("东京") == ["我们去东京吧"]
     assert (search("night"), search("logo")) == (["bridge as night"], ["LOGO"])
     assert search("first harbour") == search('"falls logo"') == []
+
+
+def test_a_phrase_runs_on_into_the_column_on_the_left(holding):
+    search = holding(*vertical("我们去东", "京看朋友"))
+    assert (search("东京"), search("友我")) == (["我们去东京看朋友"], [])
 
 
 def test_words_match_within_one_slide_only(holding):

@@ -1,3 +1,4 @@
+import io
 import subprocess
 from dataclasses import replace
 
@@ -68,6 +69,13 @@ def test_subtitle_text_stays_text(format):
     hostile = "<i>alert(1)</i> --> {\\an8} &amp; \\N \x1b[2J\x9b\u202e\n\n2"
     (text,) = texts(line(hostile), format=format)
     assert "alert(1)" in text and "an8" in text and "/i" in text and "\n" not in text
+
+
+@every_format
+def test_a_speaker_s_mark_stays(format):
+    rendered = registry.render(transcript(line(">> YES.")), format)
+    with av.open(io.BytesIO(rendered.encode())) as container:
+        assert next(container.decode(subtitles=0)).dialogue == b">> YES."
 
 
 def test_top_position_and_italics_are_kept():
@@ -153,6 +161,23 @@ def test_one_language_of_two():
     upper, lower = map(list, zip(*pairs, strict=True))
     assert texts(*lines, script="chinese") == texts(*lines, row="top") == upper
     assert texts(*lines, script="latin") == texts(*lines, row="bottom") == lower
+
+
+def test_a_language_that_wraps_is_kept_whole():
+    rows = (
+        line("火车八点出发", box=(0.3, 0.71, 0.7, 0.76)),
+        line("The train", box=UPPER),
+        line("left"),
+    )
+    assert texts(*rows, row="top") + texts(*rows, row="bottom") == [
+        "火车八点出发",
+        "The train\nleft",
+    ]
+
+
+def test_a_script_that_is_not_there_is_named(plain_clip):
+    result = run("extract", plain_clip, "--format", "srt", "--script", "korean")
+    assert "no subtitles in korean script" in result.stderr
 
 
 def test_edits_are_checked(tmp_path):

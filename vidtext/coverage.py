@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vidtext.results import Box, Line, Unread
+from vidtext.results import Box
 
 _MOVING_STEP = 0.2  # Seconds between measurements of text that moves.
 
@@ -22,10 +23,18 @@ class Coverage:
     complete: bool  # If not, some frames went unseen, and the true shares may be higher.
 
 
+class _Shown(Protocol):
+    @property
+    def start(self) -> float: ...
+    @property
+    def end(self) -> float: ...
+    def box_at(self, time: float) -> Box: ...
+
+
 class Timeline:
     """Finds the boxes at any time."""
 
-    def __init__(self, texts: Iterable[Line | Unread]) -> None:
+    def __init__(self, texts: Iterable[_Shown]) -> None:
         self._texts = list(texts)
         spans = np.array([(text.start, text.end) for text in self._texts]).reshape(-1, 2)
         self._starts, self._ends = spans.T.copy()
@@ -33,14 +42,15 @@ class Timeline:
     def boxes_at(self, time: float) -> list[Box]:
         time = round(time, 3)  # As a transcript's times are, so that a frame's own time finds it.
         showing = (self._starts <= time) & ((time < self._ends) | (time == self._starts))
-        boxes = (clipped(self._texts[index].box_at(time)) for index in np.flatnonzero(showing))
+        boxes = (_clipped(self._texts[index].box_at(time)) for index in np.flatnonzero(showing))
         return [box for box in boxes if box[0] < box[2] and box[1] < box[3]]
 
     def coverage(self, start: float, end: float, complete: bool) -> Coverage:
         if end <= start:  # A still.
             area = round(union_area(self.boxes_at(start)), 6)
             return Coverage(area, area, float(area > 0), complete)
-        moves = [np.arange(t.start, t.end, _MOVING_STEP) for t in self._texts if t.path]
+        moving = (t for t in self._texts if getattr(t, "path", None))
+        moves = [np.arange(t.start, t.end, _MOVING_STEP) for t in moving]
         steps = [np.round(times / _MOVING_STEP) * _MOVING_STEP for times in moves]
         edges = np.concatenate([[start, end], self._starts, self._ends, *steps])
         edges = np.unique(edges.clip(start, end).round(3))
@@ -52,7 +62,7 @@ class Timeline:
         return Coverage(mean, peak, duration, complete)
 
 
-def clipped(box: Box) -> Box:
+def _clipped(box: Box) -> Box:
     left, top, right, bottom = (min(max(edge, 0.0), 1.0) for edge in box)
     return left, top, right, bottom
 
@@ -72,7 +82,7 @@ def union_area(boxes: Sequence[Box]) -> float:
 
 def pixels_of(box: Box, width: int, height: int) -> tuple[slice, slice]:
     """The rows and columns that a box touches."""
-    left, top, right, bottom = clipped(box)
+    left, top, right, bottom = _clipped(box)
     return (
         slice(math.floor(top * height + 1e-6), math.ceil(bottom * height - 1e-6)),
         slice(math.floor(left * width + 1e-6), math.ceil(right * width - 1e-6)),

@@ -1,8 +1,10 @@
 """Reading order: down each column, and from column to column."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby, pairwise
 
+from vidtext.assembly.passages import is_column, turned
 from vidtext.results import Line
 from vidtext.text.direction import is_rtl
 
@@ -31,8 +33,11 @@ def shown_together(lines: Iterable[Line]) -> list[list[Line]]:
 
 def blocks(lines: list[Line], depth: int = 0) -> list[list[Line]]:
     """Cut lines that are shown together into paragraphs, in reading order (a recursive XY cut)."""
+    if len(lines) > 1 and all(map(is_column, lines)):
+        rows = [replace(x, id=at, box=turned(x.box), angle=0) for at, x in enumerate(lines)]
+        return [[lines[row.id] for row in block] for block in blocks(rows, depth)]
     if len(lines) > 1 and depth < _DEEPEST_CUT:
-        columns, bands = _parts(lines, axis=0), _parts(lines, axis=1)
+        columns, bands = _vertical_joined(_parts(lines, axis=0)), _parts(lines, axis=1)
         # Rows that happen to be level in two columns are still two columns, unless a wide gap
         # runs across both, as below a heading.
         if len(bands) > 1 and (len(columns) == 1 or all(len(column) == 1 for column in columns)):
@@ -59,6 +64,15 @@ def _parts(lines: list[Line], axis: int) -> list[list[Line]]:
             parts.append([])
         parts[-1].append(line)
         reach = max(reach, stop - inset)
+    return parts
+
+
+def _vertical_joined(columns: list[list[Line]]) -> list[list[Line]]:
+    """Keep vertical lines together, since they read from right to left whatever the rest does."""
+    parts: list[list[Line]] = []
+    for is_vertical, group in groupby(columns, lambda column: all(map(is_column, column))):
+        alike = list(group)
+        parts += [[line for column in alike for line in column]] if is_vertical else alike
     return parts
 
 

@@ -35,6 +35,17 @@ def height(line: Line) -> float:
     return line.box[3] - line.box[1]
 
 
+def is_column(line: Line) -> bool:
+    """Whether a line reads downwards, as Chinese and Japanese may. The next is then to its left."""
+    return abs(line.angle + 90) < 10
+
+
+def turned(box: Box) -> Box:
+    """Turn a column into a row, so that the column to its left is the row below."""
+    left, top, right, bottom = box
+    return top, 1 - right, bottom, 1 - left
+
+
 def are_level(first: Line, second: Line) -> bool:
     shared = min(first.box[3], second.box[3]) - max(first.box[1], second.box[1])
     return shared > 0.6 * min(height(first), height(second))
@@ -85,9 +96,11 @@ def chains(count: int, links: Iterable[tuple[float, int, int]]) -> list[list[int
 
 def row_distance(first: Line, second: Line) -> float | None:
     """Return how far below `first` the row `second` stands, if the two belong to one caption."""
-    if not _together(first, second):
+    if not _together(first, second) or is_column(first) != is_column(second):
         return None
     upper, lower = _boxes_at_one_time(first, second)
+    if is_column(first):
+        upper, lower = turned(upper), turned(lower)
     (left, top, right, bottom), (other_left, other_top, other_right, other_bottom) = upper, lower
     low, high = sorted((bottom - top, other_bottom - other_top))
     gap = other_top - bottom
@@ -225,7 +238,7 @@ def _reads_on(before: list[Line], after: list[Line], whole: Line) -> float | Non
         if last.start < first.start and (apart := row_distance(last, first)) is not None:
             return apart - 1  # A roll-up row follows the row above, not the one whose place it has.
         gap = max(first.box[0] - last.box[2], last.box[0] - first.box[2])
-        onwards = (last.box[0] < first.box[0]) != is_rtl(last.text)
+        onwards = (last.box[0] < first.box[0]) != is_rtl(last.text) and not is_column(last)
         if len(before) == len(after) == 1 and onwards and are_level(last, first):
             return gap - 2 if gap < 2 * height(last) and _in_step(last, first) else None
     if is_caption(before) and is_caption(after):

@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vidtext.cli.terminal import counted, say
@@ -63,11 +63,12 @@ class Output:
     roles: list[Role] | None
     paths: dict[str, Path]  # Empty for standard output.
     several: bool
+    edits: editing.Edits = editing.NO_EDITS
 
     @classmethod
     def plan(cls, given: argparse.Namespace, inputs: dict[str, Path]) -> "Output":
-        output = cls._placed(given, inputs)
-        registry.check_edits(output.format, _edits(given))
+        output = replace(cls._placed(given, inputs), edits=_edits(given))
+        registry.check_edits(output.format, output.edits)
         return output
 
     @classmethod
@@ -115,8 +116,9 @@ class Output:
             heading = f"==> {printable(name)} <==\n" if self.several else ""
             sys.stdout.write(heading + rendered.text)
         kept = registry.selection(transcript, self.format, self.roles)
-        if self.format in registry.SUBTITLE_FORMATS and not kept.lines:
-            say(f"{name}: no subtitles were found, so the result shows nothing")
+        if self.format in registry.SUBTITLE_FORMATS and not self.edits.cues(kept.lines):
+            which = f" in {self.edits.script} script" if self.edits.script else ""
+            say(f"{name}: no subtitles{which} were found, so the result shows nothing")
         if left_out := len(transcript.lines) - len(kept.lines):
             say(f"{name}: {counted(left_out, 'line')} left out by role; --role all keeps them")
         if transcript.unread:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from statistics import median, mode
 
 from vidtext.assembly.passages import height, joined, needs_no_space
@@ -49,8 +50,7 @@ class Edits:
         if self.script:
             cues = [replace(cue, rows=_in_script(cue.rows, self.script)) for cue in cues]
         if self.row:
-            part = slice(1) if self.row == "top" else slice(-1, None)
-            cues = [replace(cue, rows=cue.rows[part]) for cue in cues]
+            cues = [replace(cue, rows=_from_edge(cue.rows, self.row == "top")) for cue in cues]
         cues = [cue for cue in cues if cue.rows]
         return _sentences(cues) if self.sentences else cues
 
@@ -86,6 +86,14 @@ def _in_script(rows: tuple[Line, ...], wanted: str) -> tuple[Line, ...]:
         if kept:
             return tuple({row.text: row for row in kept}.values())
     return ()
+
+
+def _from_edge(rows: tuple[Line, ...], top: bool) -> tuple[Line, ...]:
+    """Return the top or bottom row, with those that it wraps onto if scripts tell them apart."""
+    halves = [tuple(half) for _, half in groupby(rows, lambda row: _script(row.text))]
+    if len(halves) == 2:
+        return halves[0] if top else halves[1]
+    return rows[:1] if top else rows[-1:]
 
 
 def _sentences(cues: list[Cue]) -> list[Cue]:

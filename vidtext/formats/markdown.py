@@ -3,10 +3,11 @@
 import math
 import re
 from dataclasses import dataclass, replace
+from itertools import groupby
 from statistics import median
 
 from vidtext.assembly.layout import blocks
-from vidtext.assembly.passages import are_level, height, joined, needs_no_space
+from vidtext.assembly.passages import are_level, captions, height, is_column, joined, needs_no_space
 from vidtext.formats import grids
 from vidtext.formats.editing import columns
 from vidtext.formats.escaping import printable
@@ -16,6 +17,7 @@ from vidtext.text.direction import is_rtl
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=:]")
 _MARKER = re.compile(r"[•·▪■●○◦・]\s*|[-–—*>»°]\s+|(?P<number>\d{1,2})[.)]\s+")
+_STOPS = tuple(".!?:。！？：")
 _LARGER = 1.2  # How much larger type must be to stand out.
 
 
@@ -45,7 +47,7 @@ class _Entry:
 
 def render(lines: list[Line]) -> tuple[str, list[str]]:
     """Return a screen's title, which may be empty, and its blocks in reading order."""
-    ready: dict[int, str] = {}  # The Markdown of listings and tables, by their stand-ins' identity.
+    ready: dict[int, str] = {}  # The Markdown of what is set aside, by its stand-in's identity.
     stand_ins: list[Line] = []
 
     def set_aside(parts: list[Line], text: str, among: list[Line]) -> list[Line]:
@@ -54,6 +56,8 @@ def render(lines: list[Line]) -> tuple[str, list[str]]:
         taken = set(map(id, parts))
         return [line for line in among if id(line) not in taken]
 
+    for passage in captions(filter(is_column, lines)):
+        lines = set_aside(passage, _paragraph([_Entry([line]) for line in passage]), lines)
     for listing in grids.listings(lines):
         lines = set_aside(listing, _code(listing), lines)
     rows = grids.whole_rows(lines)
@@ -126,10 +130,11 @@ def _wraps(entry: _Entry, row: Line, near: list[Line]) -> bool:
         return hangs and len(above.text) > 15 and (is_full or (is_flush and row.text[0].islower()))
     shift = abs(_indent(row) - _indent(above)) / pitch(row)
     is_centred = shift > 0.4 and _share_centre(row, above)
-    if above.text.endswith(tuple(".!?:。！？：")) or not (shift < 2.5 or is_centred):
+    if above.text.endswith(_STOPS) or not (shift < 2.5 or is_centred):
         return False
     if row.text[0].islower():
-        return not entry.text[0].islower() and len(above.text) > 0.4 * len(row.text)
+        is_prose = not entry.text[0].islower() or (is_full and len(above.text) > 50)
+        return is_prose and len(above.text) > 0.4 * len(row.text)
     caseless = row.text[0].isalpha() and not row.text[0].isupper() and columns(above.text) >= 20
     return is_full and (caseless or is_centred or len(entry.rows) > 2 or above.text[-1] == ",")
 
@@ -172,8 +177,23 @@ def _column(entries: list[_Entry], usual: float) -> list[str]:
         if heads and len(part) == 1 and not first.marker and len(first.text) < 80:
             texts.append(f"### {escaped(first.text)}")
         else:
-            texts.append(_list(part) if _is_list(part) else _paragraph(part))
+            texts += (_list(x) if _is_list(x) else _paragraph(x) for x in _around_lists(part))
     return texts
+
+
+def _around_lists(entries: list[_Entry]) -> list[list[_Entry]]:
+    """Part a list from the prose before and after it, which begins left of its items' text."""
+    marked = [entry for entry in entries if entry.marker]
+    margin = min(map(_text_margin, marked), default=0)
+
+    def is_outside(entry: _Entry) -> bool:
+        return not entry.marker and _text_margin(entry) < margin - pitch(entry.rows[0])
+
+    outside = list(filter(is_outside, entries))
+    # Or they are the upper level of an outline, whose bullets are pictures.
+    if len(outside) > 1 and not any(entry.text.endswith(_STOPS) for entry in outside):
+        return [entries]
+    return [list(group) for _, group in groupby(entries, is_outside)]
 
 
 def _belong_together(above: _Entry, entry: _Entry) -> bool:
@@ -227,4 +247,6 @@ def _list(entries: list[_Entry]) -> str:
 
 
 def _paragraph(entries: list[_Entry]) -> str:
-    return "  \n".join(escaped(entry.text) for entry in entries)
+    """Rows of their own, as in an address, keep their breaks. Wrapped ones are paragraphs."""
+    is_prose = any(len(entry.rows) > 1 for entry in entries)
+    return ("\n\n" if is_prose else "  \n").join(escaped(entry.text) for entry in entries)

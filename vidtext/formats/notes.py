@@ -25,10 +25,10 @@ def render(transcript: Transcript, folder: str | None = None) -> tuple[str, dict
     lines = [
         replace(line, text=f"{line.text} … {line.last_text}") if line.last_text else line
         for line in transcript.lines
-        if line.text.strip()
+        if line.text.strip() and not _is_page_number(line)
     ]
     running, standing = _split_running_text(lines)
-    screens = screens_of(line for line in standing if not _is_page_number(line))
+    screens = screens_of(standing)
     everywhere = _take_furniture(screens)
     if not screens and (running or transcript.unread):
         start = transcript.source.start

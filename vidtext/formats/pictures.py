@@ -10,17 +10,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from vidtext.coverage import Timeline, pixels_of
 from vidtext.inference.pixels import Pixels
 from vidtext.media.file import FileSource, View
 from vidtext.media.frame import Frame
 from vidtext.media.stills import frames_at
 from vidtext.options import Options
+from vidtext.redaction.covers import covers_of
 from vidtext.results import Box
 from vidtext.transcript import Transcript
 
 _COVER_COLOUR = 96
-_COVER_MARGIN = 0.4  # Of a row's height: outlines, shadows and accents reach beyond its box.
-_COVER_SLACK = 0.1  # Seconds before and after a line.
 _WORTH_SEEKING = 8.0  # Seconds.
 _SEEKABLE = (".mp4", ".m4v", ".mov", ".mkv", ".webm")
 
@@ -31,8 +31,7 @@ class Footage:
     def __init__(self, transcript: Transcript) -> None:
         assert transcript.media is not None
         self._media, self._source = transcript.media, transcript.source
-        self._left_out = transcript.left_out
-        self._spans = np.array([(line.start, line.end) for line in self._left_out]).reshape(-1, 2)
+        self._covers = Timeline(covers_of(transcript, transcript.left_out))
 
     def frames(self) -> Iterator[tuple[Frame, float]]:
         """Yield each frame, with the time of the next."""
@@ -63,10 +62,10 @@ class Footage:
         scale = min(1, (longer_side or longest) / longest)
         width, height = (max(2, round(side * scale / 2) * 2) for side in frame.size)
         pixels = frame.colour if scale == 1 else frame.scaled(width, height)
-        if covers := self._covers(frame):
+        if covers := self._covers.boxes_at(frame.time):
             pixels = pixels.copy()
             for box in covers:
-                part(pixels, box, _COVER_MARGIN)[:] = _COVER_COLOUR
+                pixels[pixels_of(box, *pixels.shape[1::-1])] = _COVER_COLOUR
         return part(pixels, self._source.region)
 
     def within_region(self, box: Box) -> Box:
@@ -75,16 +74,6 @@ class Footage:
         x0, x1 = ((edge - left) / (right - left) for edge in box[::2])
         y0, y1 = ((edge - top) / (bottom - top) for edge in box[1::2])
         return x0, y0, x1, y1
-
-    def _covers(self, frame: Frame) -> list[Box]:
-        starts, ends = self._spans.T
-        showing = (starts - _COVER_SLACK <= frame.time) & (frame.time <= ends + _COVER_SLACK)
-        # A moving line is also covered where it just was and soon will be, in case it jumps.
-        return [
-            self._left_out[index].box_at(frame.time + shift)
-            for index in np.flatnonzero(showing)
-            for shift in (-_COVER_SLACK, 0, _COVER_SLACK)
-        ]
 
 
 def part(pixels: Pixels, box: Box, margin: float = 0.0) -> Pixels:

@@ -12,6 +12,7 @@ from vidtext.assembly import passages
 from vidtext.formats.escaping import to_json
 from vidtext.formats.preview import Preview, build_preview
 from vidtext.results import Box, Line
+from vidtext.text.folding import VARIANTS
 from vidtext.transcript import Transcript
 
 _PAGE = files("vidtext.formats") / "page"
@@ -29,6 +30,7 @@ def render(transcript: Transcript) -> str:
         "moments": [time for time, _ in moments],
         "pictures": [_base64(preview.pictures.get(index, b"")) for index in range(len(moments))],
         "runs": [[index_of[id(line)] for line in run] for run in passages.runs(transcript.lines)],
+        "variants": {chr(code): plain for code, plain in VARIANTS.items()},
         "left_out": Counter(line.role for line in transcript.left_out),
     }
     del data["source"]["name"]  # A report gets passed on; the folders are not its business.

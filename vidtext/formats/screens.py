@@ -1,6 +1,5 @@
 """Divides a video into screens: a slide with all its builds, or a page however far it scrolls."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -62,17 +61,42 @@ def screens_of(lines: Iterable[Line]) -> list[Screen]:
 def _looks(lines: Iterable[Line]) -> Iterator[tuple[float, _Look]]:
     """Yield the fewest moments that show every line once it has settled, and the lines then."""
     waiting = sorted(enumerate(lines), key=lambda pair: -pair[1].start)
-    due = sorted((x.start + min(_TRANSITION, (x.end - x.start) / 2), x.start) for _, x in waiting)
+    due = sorted((x.start + min(_TRANSITION, (x.end - x.start) / 2), key) for key, x in waiting)
     showing: _Look = {}
-    last = -math.inf
-    for time, start in due:
-        if start <= last:
+    seen: set[int] = set()
+    for time, due_key in due:
+        if due_key in seen:
             continue
         while waiting and waiting[-1][1].start <= time:
             showing.update([waiting.pop()])
         showing = {key: x for key, x in showing.items() if time < x.end or time == x.start}
-        last = time
-        yield time, {k: replace(x, box=x.box_at(time)) if x.path else x for k, x in showing.items()}
+        look = _without_next_slide(showing, time, due_key)
+        seen.update(look)
+        yield time, {key: _uncut_at(x, time) if x.path else x for key, x in look.items()}
+
+
+def _uncut_at(line: Line, time: float) -> Line:
+    """Place a moving row, at its full height even where the picture's edge cuts it."""
+    left, top, right, bottom = line.box_at(time)
+    full = max(point.box[3] - point.box[1] for point in line.path)
+    if bottom > 0.995:
+        bottom = top + full
+    elif top < 0.005:
+        top = bottom - full
+    return replace(line, box=(left, top, right, bottom))
+
+
+def _without_next_slide(look: _Look, time: float, kept: int) -> _Look:
+    """In a dissolve, two slides show at once. The second gets a look of its own, later."""
+    settled = [x for x in look.values() if x.start <= time - _TRANSITION]
+    leaving = [x for x in settled if x.end < time + _TRANSITION and not x.path]
+    if len(leaving) <= _MOST_LOST * len(settled):
+        return look
+    return {
+        key: x
+        for key, x in look.items()
+        if key == kept or x.start <= time - _TRANSITION or x.end <= time + _TRANSITION
+    }
 
 
 class _Page:

@@ -4,16 +4,15 @@ import html
 import math
 from statistics import median, mode
 
-from vidtext.assembly.passages import height
+from vidtext.assembly.passages import height, is_column
 from vidtext.formats.cues import Cue
-from vidtext.formats.editing import NO_EDITS, Edits
+from vidtext.formats.editing import NO_EDITS, Edits, columns
 from vidtext.formats.escaping import printable
 from vidtext.results import Box, Line, Role
 from vidtext.transcript import Transcript
 
 # SRT has no escapes, and players obey ASS overrides in all three formats: use full-width forms.
 _OVERRIDES = str.maketrans("{}\\", "｛｝＼")
-_TAGS = str.maketrans("<>", "＜＞")
 # ffmpeg refuses an empty SRT file, but takes this and shows nothing.
 _NO_CUES = "1\n00:00:00,000 --> 00:00:00,000\n\n"
 _WHITE = "#ffffff"
@@ -55,7 +54,7 @@ def timestamp(seconds: float, separator: str = ".") -> str:
 def render_srt(transcript: Transcript, edits: Edits = NO_EDITS) -> str:
     blocks = []
     for number, cue in enumerate(edits.cues(transcript.lines), 1):
-        rows = "\n".join(_tagged(row, _plain(row).translate(_TAGS)) for row in cue.rows)
+        rows = "\n".join(_tagged(row, _without_tags(_plain(row))) for row in cue.rows)
         place = "{\\an8}" if cue.is_at_top else ""
         blocks.append(f"{number}\n{_span(cue, ',')}\n{place}{rows}\n\n")
     return "".join(blocks) or _NO_CUES
@@ -106,6 +105,11 @@ def _plain(row: Line) -> str:
     return printable(row.text).translate(_OVERRIDES).strip()
 
 
+def _without_tags(text: str) -> str:
+    """The >> before a new speaker stays: it opens no tag, and is no cue's times."""
+    return text.replace("<", "＜").replace("-->", "--＞")
+
+
 def _tagged(row: Line, text: str) -> str:
     return f"<i>{text}</i>" if row.italic else text
 
@@ -140,6 +144,8 @@ def _ass_place(cue: Cue, screen: tuple[int, int]) -> str:
     turn = ""
     if abs(first.angle) > 3:
         column, level, turn = 1, 1, f"\\frz{first.angle:.0f}"
+        if is_column(first) and columns(first.text) > len(first.text):
+            turn += "\\fn@Arial"  # The @ stands wide characters upright in a turned row.
 
     def anchor(box: Box) -> str:
         x, y = box[0] + column / 2 * (box[2] - box[0]), box[3] - level / 2 * (box[3] - box[1])

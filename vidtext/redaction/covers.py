@@ -1,14 +1,14 @@
 """Decides what to hide, and gives the boxes that hide it at each moment."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from vidtext.coverage import clipped
+from vidtext.assembly.passages import is_column
 from vidtext.media.losses import is_absence
-from vidtext.results import WHOLE_PICTURE, Box, Finding, Line, Role, Unread, Word, enclosing
+from vidtext.results import WHOLE_PICTURE, Box, Finding, Line, Unread, Word, enclosing
 from vidtext.transcript import Transcript
 
 _MARGIN = 0.2  # Of a row's height: outlines, shadows and accents reach beyond its box.
@@ -40,35 +40,22 @@ class Cover:
         if self.text.path:  # A path is least exact where the picture's edge cuts the text.
             border = np.array(WHOLE_PICTURE)
             edges = np.where(abs(edges - border) < 3 * np.array(self.margins * 2), border, edges)
-        return clipped(tuple(edges.tolist()))
+        return tuple(edges.tolist())
 
 
-class Covers:
-    """The boxes to paint. What went unseen is covered whole, since it may hold anything."""
+def covers_of(transcript: Transcript, texts: Iterable[Text]) -> list[Cover]:
+    size = transcript.source.width, transcript.source.height
+    return [cover for text in texts for cover in _covers_for(text, size)]
 
-    def __init__(self, transcript: Transcript, texts: Sequence[Text]) -> None:
-        size = transcript.source.width, transcript.source.height
-        self._covers = [cover for text in texts for cover in _covers_for(text, size)]
-        unseen = [p for p in transcript.problems if not is_absence(p)]
-        stopped = transcript.source.duration - _ROUNDING
-        for problem in unseen:
+
+def unseen_covers(transcript: Transcript) -> Iterator[Cover]:
+    """What went unseen is covered whole, since it may hold anything."""
+    stopped = transcript.source.duration - _ROUNDING
+    for problem in transcript.problems:
+        if not is_absence(problem):
             # Where reading broke off, cover all the rest: a file may be longer than it declares.
             end = math.inf if problem.end is None or problem.start >= stopped else problem.end
-            whole = Unread(problem.start, end, WHOLE_PICTURE)
-            self._covers.append(Cover(whole, problem.start, end, (0, 0)))
-        spans = np.array([(cover.start, cover.end) for cover in self._covers]).reshape(-1, 2)
-        self._starts, self._ends = spans.T.copy()
-
-    def at(self, time: float) -> list[Box]:
-        time += _ROUNDING / 2
-        begun = self._starts <= time
-        showing = begun & ((time < self._ends) | (time < self._starts + _ROUNDING))
-        boxes = (self._covers[index].box_at(time) for index in np.flatnonzero(showing))
-        return [box for box in boxes if box[0] < box[2] and box[1] < box[3]]
-
-
-def chosen_lines(transcript: Transcript, roles: Collection[Role] | None) -> list[Text]:
-    return [line for line in transcript.lines if roles is None or line.role in roles]
+            yield Cover(Unread(problem.start, end, WHOLE_PICTURE), problem.start, end, (0, 0))
 
 
 def matched(transcript: Transcript, match: Finding | Unread) -> list[Text]:
@@ -103,7 +90,7 @@ def _covers_for(text: Text, size: tuple[int, int]) -> Iterator[Cover]:
     boxes = np.array([text.box, *(point.box for point in text.path)])
     width, height = ((boxes[:, 2:] - boxes[:, :2]) * size).max(0).tolist()
     # A short word is narrower than its row is high; only a far narrower box is an upright row.
-    upright = height > 3 * width
+    upright = height > 3 * width or (isinstance(text, Line) and is_column(text))
     row = width if upright else height
     across, down = (_MARGIN, _END_MARGIN) if upright else (_END_MARGIN, _MARGIN)
     slack = min(_FADE_SHARE * (text.end - text.start), _LONGEST_FADE)

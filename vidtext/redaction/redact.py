@@ -12,6 +12,7 @@ from typing import IO, get_args
 
 import av
 
+from vidtext.coverage import Timeline
 from vidtext.errors import InputError, OptionError, OutputError
 from vidtext.files import check_writable, place_for_partial, replacing
 from vidtext.media.container import Media, name_of, open_container, seekable
@@ -21,7 +22,8 @@ from vidtext.media.images import image_format
 from vidtext.moderation.report import Report
 from vidtext.options import Limits, Options
 from vidtext.pipeline.run import Progress
-from vidtext.redaction import covers, render
+from vidtext.redaction import render
+from vidtext.redaction.covers import Text, covers_of, matched, unseen_covers
 from vidtext.results import Doubt, Finding, Role, Unread
 from vidtext.transcript import Transcript
 
@@ -69,19 +71,20 @@ class Redactor:
                 fitting = "hidden.mp4" if transcript.source.duration else "hidden.png"
                 raise OptionError(f"{out}: {name} needs a name such as {fitting}")
             out = out if transcript.complete else place_for_partial(out, b"")
+            boxes = Timeline([*covers_of(transcript, texts), *unseen_covers(transcript)])
             with replacing(out) as target:
-                self._render(file, other, name, covers.Covers(transcript, texts), target, out)
+                self._render(file, other, name, boxes, target, out)
                 after = os.fstat(file.fileno())
                 if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
                     raise InputError(f"{name}: the file changed while it was being redacted")
         return Redaction(out, hidden, transcript)
 
-    def _choose(self, result: Report | Transcript) -> tuple[Transcript, list[covers.Text], int]:
+    def _choose(self, result: Report | Transcript) -> tuple[Transcript, list[Text], int]:
         """Return the transcript, what to hide, and how many things that is to a user."""
         transcript = result if isinstance(result, Transcript) else result.transcript
         assert transcript is not None
         roles = self.roles if result is transcript else self.roles or ()
-        texts = covers.chosen_lines(transcript, roles)
+        texts: list[Text] = [x for x in transcript.lines if roles is None or x.role in roles]
         if not self.keep_unread:  # It may be of any role, and say anything.
             texts += transcript.unread
         hidden = len(texts)
@@ -89,7 +92,7 @@ class Redactor:
             shown = [finding for finding in result.findings if finding.view in ("main", "QR code")]
             doubts = [doubt for doubt in result.unread if isinstance(doubt, Doubt)]
             matches: list[Finding | Unread] = [*shown, *([] if self.keep_unread else doubts)]
-            texts += (text for match in matches for text in covers.matched(transcript, match))
+            texts += (text for match in matches for text in matched(transcript, match))
             hidden += len(matches)
         return transcript, texts, hidden
 
@@ -98,7 +101,7 @@ class Redactor:
         file: IO[bytes],
         other: IO[bytes],
         name: str,
-        boxes: covers.Covers,
+        boxes: Timeline,
         target: IO[bytes],
         out: Path,
     ) -> None:

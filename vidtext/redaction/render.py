@@ -10,9 +10,8 @@ import numpy as np
 from av.container import InputContainer, OutputContainer
 from PIL import Image
 
-from vidtext.coverage import mask_of, pixels_of
+from vidtext.coverage import Timeline, mask_of, pixels_of
 from vidtext.media.frame import COLOUR_TAGS, Frame, plane_view
-from vidtext.redaction.covers import Covers
 from vidtext.redaction.sound import Sound
 from vidtext.results import Box
 
@@ -29,8 +28,8 @@ _BLACK, _WHITE, _NO_COLOUR = 16, 235, 128  # In video's limited range.
 _TIME_BASE = Fraction(1, 90000)
 
 
-def write_still(frame: Frame, covers: Covers, file: IO[bytes], kind: str, as_mask: bool) -> None:
-    mask = Image.fromarray(mask_of(covers.at(frame.time), *frame.size)).convert("L")
+def write_still(frame: Frame, covers: Timeline, file: IO[bytes], kind: str, as_mask: bool) -> None:
+    mask = Image.fromarray(mask_of(covers.boxes_at(frame.time), *frame.size)).convert("L")
     image = mask
     if not as_mask:
         image = Image.fromarray(np.array(frame.colour))
@@ -40,7 +39,7 @@ def write_still(frame: Frame, covers: Covers, file: IO[bytes], kind: str, as_mas
 
 def write_video(
     frames: Iterable[Frame],
-    covers: Covers,
+    covers: Timeline,
     output: OutputContainer,
     sound_from: InputContainer | None,
     name: str,
@@ -52,7 +51,7 @@ def write_video(
     size = max(2, first.width + first.width % 2), max(2, first.height + first.height % 2)
 
     def rendered(frame: Frame) -> av.VideoFrame:
-        boxes = covers.at(frame.time)
+        boxes = covers.boxes_at(frame.time)
         return _mask(boxes, size) if as_mask else _painted(frame, boxes, size)
 
     stream = _add_stream(output, first, rendered(first), threads, lossless=as_mask)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # For a character class.
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-_VARIANTS = str.maketrans(
+VARIANTS = str.maketrans(
     {
         **dict(zip("ٱىیےةہھکøđðłħı", "ايييهههكoddlhi", strict=True)),
         **dict(zip("ךםןףץ", "כמנפצ", strict=True)),
@@ -26,7 +26,7 @@ def fold_character(char: str) -> str:
     if (digit := unicodedata.decimal(char, None)) is not None:
         return str(digit)
     parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", char).casefold())
-    return "".join(filter(_is_spelling, parts)).translate(_VARIANTS)
+    return "".join(filter(_is_spelling, parts)).translate(VARIANTS)
 
 
 def fold(text: str) -> str:

@@ -2,12 +2,15 @@
 // Finds a query in the words of the lines, also where it runs on into the next row or caption.
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Hangul}ー]/u;
+const MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u0655]/g;
 const BETWEEN_WORDS = "[^\\p{L}\\p{N}\\p{M}\\n]";
 
-/** Drop case, accents, Hebrew and Arabic vowel points, and apostrophes of every shape. */
+/** Drop case, accents, Hebrew and Arabic vowel points, letter variants, and apostrophes. */
 function folded(text) {
-  const plain = text.replace(/['’‘`´ʼ]/g, "").normalize("NFKD");
-  return plain.replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u0655]/g, "").toLowerCase().normalize("NFC");
+  const plain = text.replace(/['’‘`´ʼ]/g, "").normalize("NFKD").replace(MARKS, "");
+  // By way of capitals and letter by letter, so that ß is ss and ς is σ.
+  const letters = [...plain].map((char) => char.toUpperCase().toLowerCase());
+  return letters.map((char) => data.variants[char] ?? char).join("").normalize("NFC");
 }
 
 function patternFor(query, lookAlikes) {
