@@ -30,7 +30,7 @@ class MeasureText:
 if __name__ == "__main__":
     import ray
 
-    folder, most_area = Path(sys.argv[1]).absolute(), float((sys.argv[2:] or [0.01])[0])
+    folder, most_area = Path(sys.argv[1]).absolute(), float((sys.argv[2:] or ["0.01"])[0])
     clips = [{"path": str(p)} for p in sorted(folder.rglob("*")) if p.suffix.lower() in SUFFIXES]
     if not clips:
         sys.exit(f"{folder}: no videos in this folder")
