@@ -51,18 +51,27 @@ def fit(models: Models, feed: Feed, count: int) -> Calibration:
     """Platt scaling: a logistic regression on the raw confidence's logit."""
     raw = replace(models, calibration=Calibration())
     confidences, hits = map(torch.from_numpy, outcomes(raw, feed, count, seed=0))
-    logits, weights = confidences.logit(1e-5), torch.tensor([1.0, 0.0], requires_grad=True)
+    inputs = torch.stack([confidences.logit(1e-5), torch.ones_like(hits)], 1)
+    weights = logistic_regression(inputs, hits, torch.tensor([1.0, 0.0]))
+    return Calibration(*(round(weight, 3) for weight in weights.tolist()))
+
+
+def logistic_regression(
+    inputs: torch.Tensor, labels: torch.Tensor, prior: torch.Tensor, pull: float = 0
+) -> torch.Tensor:
+    """Return the weights. `pull` is the strength of an L2 penalty on their leaving `prior`."""
+    weights = prior.clone().requires_grad_()
     optimizer = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        scaled = weights[0] * logits + weights[1]
-        value = torch.nn.functional.binary_cross_entropy_with_logits(scaled, hits)
+        value = torch.nn.functional.binary_cross_entropy_with_logits(inputs @ weights, labels)
+        value = value + pull * (weights - prior).square().sum() / (2 * len(labels))
         value.backward()
         return value
 
     optimizer.step(loss)
-    return Calibration(*(round(weight, 3) for weight in weights.tolist()))
+    return weights.detach()
 
 
 def reliability(confidences: Floats, hits: Floats) -> dict[str, float]:

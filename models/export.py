@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from frame_select.network import Selector
-from models import calibrate, quantize
+from models import calibrate, fit_verdict, quantize
 from models.detector.network import FEATURES, Detector
 from models.gate.network import Gate
 from models.recognizer.network import Recognizer
@@ -115,13 +115,16 @@ def export_float(networks: dict[str, nn.Module], out: Path) -> None:
             )  # fmt: skip
 
 
-def write_manifest(out: Path, calibration: Calibration) -> None:
+def write_manifest(
+    out: Path, calibration: Calibration, verdict: dict[str, float] | None = None
+) -> None:
     files = [*sorted(out.glob("*.onnx")), out / NGRAMS]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
     manifest = {
         "version": digest.hexdigest()[:12],
         "thresholds": asdict(THRESHOLDS),
         "calibration": asdict(calibration),
+        "verdict": verdict,
         "alphabet": SYMBOLS,
         "cjk": CJK_CHARACTERS,
     }
@@ -156,6 +159,8 @@ def main(arguments: list[str] | None = None) -> None:
     held_out = Feed(Materials(options.data, options.photos, True), options.labelled, 0.4, 0)
     fitted = calibrate.fit(Models.load(options.out), held_out, 40 * options.calibration)
     write_manifest(options.out, fitted)
+    verdict = fit_verdict.fit(options.out, held_out, 4 * options.calibration)
+    write_manifest(options.out, fitted, verdict)
 
 
 if __name__ == "__main__":

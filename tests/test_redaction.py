@@ -160,8 +160,8 @@ def test_what_went_unread_is_covered_whole_and_replaces_nothing(extractor, plain
     (out := tmp_path / "b.mp4").write_bytes(b"finished")
     result = extractor.redact(plain_clip, out, Options(limits=Limits(deadline=1e-6)))
     assert not result.complete and out.read_bytes() == b"finished"
-    first, *rest = decoded(result.path)
-    assert first[1].max() > 100 and len(rest) == 74 and max(p.max() for _, p in rest) < 12
+    pictures = [picture for _, picture in decoded(result.path)]
+    assert len(pictures) == 75 and max(picture.max() for picture in pictures) < 12
     command = run("redact", plain_clip, "--out", tmp_path / "c.mp4", "--max-words", 1, "-q")
     assert command.returncode == 3 and "covered whole" in command.stderr
 

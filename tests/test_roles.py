@@ -4,8 +4,8 @@ import pytest
 
 from models.synth.video import Caption, frames
 from tests.support import line, transcript
+from vidtext.assembly.roles import with_roles
 from vidtext.formats.subtitles import render_srt
-from vidtext.tracking.roles import with_roles
 
 ROWS = ["When we came to the gate", "there was nobody", "waiting for us there"]
 
@@ -67,9 +67,9 @@ def test_other_text_above_a_cue_is_no_part_of_it(above):
     assert roles.pop(above.text) == "other" and set(roles.values()) == {"subtitle"}
 
 
-def test_a_row_that_is_centred_by_chance_lends_no_role():
+def test_a_row_that_is_centred_by_chance_is_no_subtitle():
     name, title = judged(cue(1, (0.8, 0.87), left=0.12, widths=(0.74, 0.4)))
-    assert (name.role, title.role) == ("subtitle", "other")
+    assert (name.role, title.role) == ("other", "other")
 
 
 def test_a_slide_that_builds_up_is_no_cue():

@@ -8,22 +8,22 @@ import pytest
 from tests.support import line, transcript
 from vidtext import Transcript, Unread
 from vidtext.assembly.spellings import other_spellings
-from vidtext.recognition.ctc import Symbol
+from vidtext.tracking.votes import Character
+
+
+def character(votes):
+    return Character(max(votes, key=votes.get), 0, 0, 1, 0, 1, votes, 1.0, 0, 0, 0)
 
 
 def test_spellings_come_likeliest_first():
-    word = [
-        Symbol("c", 0.1, 0.6, (("e", 0.3), ("", 0.1))),
-        Symbol("a", 0.5, 1.0),
-        Symbol("t", 0.9, 0.8, (("r", 0.2),)),
-    ]
+    word = list(map(character, [{"c": 0.6, "e": 0.3, "": 0.1}, {"a": 1}, {"t": 0.8, "r": 0.2}]))
     texts, chances = zip(*other_spellings(word), strict=True)
     assert texts == ("eat", "car", "at", "ear", "ar")
     assert chances == pytest.approx((0.24, 0.12, 0.08, 0.06, 0.02))
 
 
 def test_a_sure_word_has_none():
-    assert other_spellings([Symbol("a", 0.5, 0.99)]) == []
+    assert other_spellings([character({"a": 0.99})]) == []
 
 
 def test_alternatives_are_stored_and_guesses_at_unread_text_are_not():

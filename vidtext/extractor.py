@@ -20,7 +20,7 @@ from vidtext.media import pacing
 from vidtext.media.arrays import as_rgb, at_rate
 from vidtext.media.container import Media
 from vidtext.media.file import FileSource
-from vidtext.media.inputs import Input, as_source
+from vidtext.media.inputs import Input, as_source, is_media
 from vidtext.media.source import Source
 from vidtext.media.stream import Stream, is_stream_url
 from vidtext.moderation.checks import with_findings, without_drafts
@@ -28,6 +28,7 @@ from vidtext.moderation.policy import Policy
 from vidtext.moderation.report import Report
 from vidtext.moderation.scan import Scan
 from vidtext.options import Options
+from vidtext.pipeline.chunks import ChunkedRun, chunks_of
 from vidtext.pipeline.live import live_events
 from vidtext.pipeline.loop import Stages
 from vidtext.pipeline.run import Progress, Run
@@ -40,6 +41,7 @@ from vidtext.selection.gate import LearnedGate
 from vidtext.selection.select import LearnedSelector
 from vidtext.text.languages import script_for, symbols_for
 from vidtext.text.scripts import Script
+from vidtext.tracking.verdict import Judge
 from vidtext.transcript import Transcript
 
 PathName = str | os.PathLike[str]
@@ -49,7 +51,7 @@ PathName = str | os.PathLike[str]
 class Extractor:
     """Reads text from videos and images. It is reusable, picklable and safe to share by threads.
 
-    threads: with 2 or more, decoding runs beside inference. The default is the machine's cores.
+    threads: how many cores to use; by default, all. The result does not depend on it.
     language: codes such as "ru" or "en,ar". They narrow the alphabet; none is needed.
     models: a folder written by `python -m models.export`.
     second_reader: a PP-OCR recognition model for the rows that vidtext doubts: "ppocr", a Hugging
@@ -97,9 +99,10 @@ class Extractor:
         """
         options = options or Options()
         source = source if fps is None else at_rate(source, fps)
-        transcript = self.start(as_source(source, options), options, progress, stop).transcript(
-            self.version
-        )
+        run: Run | ChunkedRun = self.start(as_source(source, options), options, progress, stop)
+        if is_media(source) and len((chunks := chunks_of(source, options))[0]) > 1:
+            run = ChunkedRun(self, source, *chunks, self.threads or cores(), progress, stop)
+        transcript = run.transcript(self.version)
         if isinstance(source, str | os.PathLike) and os.path.isfile(source):
             return replace(transcript, media=Path(source).absolute())
         return transcript
@@ -212,6 +215,7 @@ class Extractor:
             selector=LearnedSelector(models.selector, models.thresholds.selector),
             finder=WordFinder(LearnedGate(models.gate, models.thresholds.gate), Detector(models)),
             recognizer=recognizer,
+            judge=Judge(models.verdict),
             script=script_for(languages),
         )
 

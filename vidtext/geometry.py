@@ -1,9 +1,11 @@
 """Oriented rectangles in a frame's pixels, and the grids of cells laid over them."""
 
+import cmath
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from vidtext.results import Box
 Size = tuple[int, int]
 Span = tuple[float, float]
 Number = TypeVar("Number", float, np.ndarray)
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,109 @@ class Rect:
         area = max(shared(along, other_along), 0) * max(shared(across, other_across), 0)
         return area / max(self.length * self.height, 1e-6)
 
-    def touches_edge(self, size: Size) -> bool:
-        left, top, right, bottom = self.bounds()
-        return min(left, size[0] - right) < 0.3 * self.height or min(top, size[1] - bottom) < 1.5
+    def overlap(self, other: "Rect") -> float:
+        """Return about how much of the smaller rectangle lies within the larger."""
+        return max(self.share_inside(other), other.share_inside(self))
+
+    def repeats(self, other: "Rect") -> bool:
+        """Whether it is a part of the other's text, and not much smaller text on top of that."""
+        return self.share_inside(other) > 0.7 and self.height > 0.45 * other.height
+
+    def on_same_row(self, other: "Rect") -> bool:
+        """Whether the two meet, in line with each other and at a like size."""
+        (along, across), (other_along, other_across) = (
+            self.spans(self.angle),
+            other.spans(self.angle),
+        )
+        low, high = sorted((self.height, other_across[1] - other_across[0]))
+        in_line = shared(across, other_across) > 0.55 * low and high < 2.6 * low
+        return in_line and shared(along, other_along) > 0
+
+    @property
+    def centre(self) -> complex:
+        return complex(self.x, self.y)
+
+
+class Pose(NamedTuple):
+    """A shift, zoom and roll. A point is a complex number, x + yj, and goes to `self(point)`."""
+
+    turn: complex = 1
+    shift: complex = 0
+
+    def __call__(self, point: complex) -> complex:
+        return self.turn * point + self.shift
+
+    def __matmul__(self, first: "Pose") -> "Pose":
+        """Apply `first`, and then this."""
+        return Pose(self.turn * first.turn, self.turn * first.shift + self.shift)
+
+    def inverse(self) -> "Pose":
+        return Pose(1 / self.turn, -self.shift / self.turn)
+
+    def moved(self, shift: complex) -> "Pose":
+        return Pose(self.turn, self.shift + shift)
+
+    def level(self, at: complex) -> "Pose":
+        """Drop a slight roll, keeping the point `at` where it goes."""
+        return Pose(abs(self.turn), self(at) - abs(self.turn) * at) if self.turn.imag else self
+
+    def place(self, rect: Rect) -> Rect:
+        centre, (scale, roll) = self(rect.centre), cmath.polar(self.turn)
+        return Rect(
+            centre.real, centre.imag, scale * rect.length, scale * rect.height, rect.angle + roll
+        )
+
+
+STILL = Pose()
+
+
+class RectIndex(Generic[Item]):
+    """A spatial hash: finds what lies near a rectangle without looking at everything."""
+
+    _BUCKET = 128, 32  # Pixels. Rows of text are wide and low.
+
+    def __init__(self, entries: Iterable[tuple[Rect, Item]] = ()) -> None:
+        self._items: list[Item] = []
+        self._buckets: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for rect, item in entries:
+            self.add(rect, item)
+
+    def add(self, rect: Rect, item: Item) -> None:
+        for key in self._keys(rect):
+            self._buckets[key].append(len(self._items))
+        self._items.append(item)
+
+    def near(self, rect: Rect) -> list[Item]:
+        """Return all that may meet `rect`, in the order of adding."""
+        found = {index for key in self._keys(rect) for index in self._buckets.get(key, ())}
+        return [self._items[index] for index in sorted(found)]
+
+    def _keys(self, rect: Rect) -> Iterator[tuple[int, int]]:
+        left, top, right, bottom = rect.bounds()
+        width, height = self._BUCKET
+        for y in range(int(top // height), int(bottom // height) + 1):
+            for x in range(int(left // width), int(right // width) + 1):
+                yield x, y
+
+
+def corners_of(times: np.ndarray, values: np.ndarray, tolerance: float) -> list[int]:
+    """Choose the rows of `values` between which straight lines stay within `tolerance` of all.
+
+    This is the Ramer-Douglas-Peucker algorithm.
+    """
+    kept, spans = {0, len(times) - 1}, [(0, len(times) - 1)]
+    while spans:
+        first, last = spans.pop()
+        if last - first < 2:
+            continue
+        shares = (times[first:last] - times[first]) / ((times[last] - times[first]) or 1)
+        straight = values[first] + shares[:, None] * (values[last] - values[first])
+        errors = np.abs(values[first:last] - straight).max(1)
+        if errors.max() > tolerance:
+            worst = first + int(errors.argmax())
+            kept.add(worst)
+            spans += [(first, worst), (worst, last)]
+    return sorted(kept)
 
 
 def shared(first: Span, second: Span) -> float:

@@ -1,22 +1,21 @@
 """Other ways to spell a word, from the recognizer's doubts about its characters."""
 
 import heapq
-from collections.abc import Sequence
 
-from vidtext.recognition.ctc import Symbol
 from vidtext.text.alphabet import UNKNOWN
+from vidtext.tracking.votes import Characters
 
 MOST_SPELLINGS = 5
 _LEAST_PROBABILITY = 0.01
 
 
-def other_spellings(characters: Sequence[Symbol]) -> list[tuple[str, float]]:
+def other_spellings(characters: Characters) -> list[tuple[str, float]]:
     """Return symbol strings and their probabilities, likeliest first, without the one chosen."""
-    if not any(character.alternatives for character in characters):
+    if not any(len(character.votes) > 1 for character in characters):
         return []
     beam = [("", 1.0)]
     for character in characters:
-        choices = [(character.text, character.probability), *character.alternatives]
+        choices = [(text, vote / character.weight) for text, vote in character.votes.items()]
         longer: dict[str, float] = {}
         for start, chance in beam:
             for text, probability in choices:

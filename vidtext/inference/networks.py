@@ -67,6 +67,7 @@ class Models:
     cjk: str  # The characters that `cjk_namer` tells apart, after its first output: unknown.
     thresholds: Thresholds
     calibration: Calibration
+    verdict: dict[str, float] | None  # See `tracking/verdict.py`.
     ngrams: NGrams
     selector: Network
     gate: Network
@@ -86,6 +87,7 @@ class Models:
                 manifest["cjk"],
                 Thresholds(**manifest["thresholds"]),
                 Calibration(**manifest["calibration"]),
+                manifest.get("verdict"),
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(

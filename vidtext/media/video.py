@@ -16,8 +16,9 @@ from vidtext.media.frame import Frame, Presentation, Scalers, check_size
 from vidtext.media.losses import LossLedger
 from vidtext.results import Problem
 
-_SEEKS_RELIABLY = ("mov", "matroska")
+SEEKS_RELIABLY = ("mov", "matroska")
 _WORTH_SEEKING = 4.0  # Seconds.
+SEEK_MARGIN = 0.5  # Pictures just before a key frame may need the ones before them.
 _DEMUXER_RETRIES = 50
 
 
@@ -41,7 +42,7 @@ class VideoReader:
     def read(self, start: float = 0) -> Iterator[TimedPicture | Problem]:
         """Yield the pictures from `start`, or from somewhat before it, and what was lost."""
         clock, ledger, end = self._clock, self._ledger, 0.0
-        if start > _WORTH_SEEKING and containers.format_of(self._container) in _SEEKS_RELIABLY:
+        if start > _WORTH_SEEKING and containers.format_of(self._container) in SEEKS_RELIABLY:
             self._skip_to(start)
         for picture in self._pictures():
             if picture is None:
@@ -56,7 +57,7 @@ class VideoReader:
 
     def _skip_to(self, start: float) -> None:
         """Jump to a key frame before the start."""
-        target = file_start(self._container) + start - _WORTH_SEEKING / 2
+        target = file_start(self._container) + start - SEEK_MARGIN
         with suppress(av.FFmpegError, OverflowError, ZeroDivisionError):
             unit = float(self.stream.time_base or 0)
             self._container.seek(int(target / unit), stream=self.stream)

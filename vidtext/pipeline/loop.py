@@ -1,31 +1,34 @@
-"""The one lazy pipeline behind files, images and streams: select, gate, detect, read, track."""
+"""The frame loop behind files, images and streams: select, gate, detect, read, track."""
 
 import math
-from collections import Counter, deque
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from vidtext.assembly.interim import InterimReporter
+from vidtext.assembly.reporter import Reporter
+from vidtext.assembly.style import style_of
 from vidtext.detection.find import FoundWord, WordFinder
+from vidtext.detection.rows import group_rows
 from vidtext.geometry import Rect
 from vidtext.inference.pixels import CELL
 from vidtext.media.frame import Frame
 from vidtext.options import Options
-from vidtext.recognition.read import RowReader
+from vidtext.pipeline.reader import Reader
 from vidtext.recognition.recognize import Recognizer
 from vidtext.results import Event, Problem, Stats
-from vidtext.selection.attention import Attention
+from vidtext.selection.regions import RegionPicker
 from vidtext.selection.select import Selector, change
 from vidtext.text.scripts import Script
-from vidtext.tracking.interim import InterimReporter
-from vidtext.tracking.reporter import Reporter
+from vidtext.tracking.track import Track
 from vidtext.tracking.tracker import Tracker
+from vidtext.tracking.verdict import Judge, Verdict
 
-_HISTORY_SECONDS = 1.4
-_HISTORY_BYTES = 150_000_000
-_HISTORY_FRAMES = 360
 _LONGEST_SKIP = 0.15  # Seconds.
 _CODEC_NOISE = 3  # Grey levels in a thumbnail.
+_MOST_STYLED = 12  # Rows in one frame. More are a slide or a table, whose colours matter little.
 
 
 @dataclass(frozen=True)
@@ -35,49 +38,65 @@ class Stages:
     selector: Selector
     finder: WordFinder
     recognizer: Recognizer
+    judge: Judge
     script: Script | None = None  # Set where the user's languages settle look-alike letters.
 
 
-class Pipeline:
-    """One input's run. Feed it frames in order; it returns events as they become certain."""
+class FrameLoop:
+    """Turns frames into tracks. Feed it frames in order."""
 
-    def __init__(self, stages: Stages, options: Options, interim: bool = False) -> None:
-        self._stages, self._options = stages, options
-        self._reader = RowReader(stages.recognizer)
-        reporter = InterimReporter if interim else Reporter
-        self._reporter = reporter(options.min_confidence, stages.script)
-        self._tracker = Tracker(self._reader, self._reporter)
-        self._history: deque[Frame] = deque()
-        self._attention: Attention | None = None
+    def __init__(
+        self, stages: Stages, options: Options, must_stop: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._stages, self._options, self._must_stop = stages, options, must_stop
+        self._read = Reader(stages.recognizer, must_stop)
+        self._state: tuple[Tracker, RegionPicker] | None = None
         self._examined: Frame | None = None
         self._counts: Counter[str] = Counter()
-        self._events: list[Event] = []
+        self._finished: list[Track] = []
+        self.problems: list[Problem] = []  # For the caller to take.
 
     @property
     def stats(self) -> Stats:
-        return Stats(**self._counts, crops_read=self._reader.crops_read)
+        return Stats(**self._counts, crops_read=self._read.rows.crops_read)
 
-    def feed(self, frame: Frame) -> list[Event]:
-        if self._history and self._history[-1].size != frame.size:
-            self._close_all(frame.time)
+    @property
+    def live(self) -> list[Track]:
+        return self._state[0].tracks if self._state else []
+
+    def take_finished(self) -> list[Track]:
+        finished, self._finished = self._finished, []
+        return finished + (self._state[0].take_finished() if self._state else [])
+
+    def feed(self, frame: Frame) -> bool:
+        """Returns False for a frame that is like the one before, and so changes nothing."""
+        if self._examined and self._examined.size != frame.size:
+            self.flush(frame.time)
         self._counts["frames"] += 1
-        self._attention = self._attention or Attention(self._stages.selector, frame)
-        if self._shows_nothing_new(frame):
-            self._tracker.hold(frame)
-            self._remember(frame)
-            return []
-        self._examined = frame
-        wanted = self._tracker.follow(frame)
-        about_to_forget = (
-            bool(self._history)
-            and self._history_is_full()
-            and self._history[0].time > self._attention.swept_at
+        self._state = tracker, picker = self._state or (
+            Tracker(frame, self._stages.judge),
+            RegionPicker(self._stages.selector, frame),
         )
-        wanted += self._attention.regions(frame, self._tracker.known, sweep_now=about_to_forget)
-        self._search(frame, wanted)
-        self._tracker.settle(frame, self._history)
-        self._remember(frame)
-        return self._take_events(frame.time)
+        if self._shows_nothing_new(frame):
+            tracker.hold(frame)
+            return False
+        self._examined = frame
+        tracker.confirm(self._read(frame, tracker.follow(frame)))
+        history = tracker.history
+        about_to_forget = history.is_full and history.oldest > picker.swept_at
+        self._search(frame, picker.regions(frame, lambda: tracker.filled, about_to_forget))
+        return True
+
+    def flush(self, time: float | None = None) -> None:
+        """End every track, at the end of the input or where a stream breaks off."""
+        if self._state:
+            tracker, picker = self._state
+            last = tracker.history.frame
+            tracker.look_last()
+            self._search(last, picker.sweep(last) if picker.swept_at < last.time else [])
+            tracker.end_all(last.end if time is None else time)
+            self._finished = self.take_finished()
+        self._state = self._examined = None
 
     def _shows_nothing_new(self, frame: Frame) -> bool:
         """As with most frames of a slide. Even so, votes, sweeps and events soon fall due."""
@@ -90,62 +109,66 @@ class Pipeline:
             for rows in (np.s_[::CELL], np.s_[:])
         )
 
-    def _remember(self, frame: Frame) -> None:
-        while self._history and (
-            self._history_is_full()
-            or (frame.time - self._history[0].time > _HISTORY_SECONDS and len(self._history) > 1)
-        ):
-            self._history.popleft()
-        self._history.append(frame)
+    def _search(self, frame: Frame, selected: list[Rect]) -> None:
+        assert self._state is not None
+        tracker, picker = self._state
+        wanted = tracker.wanted + selected
+        words = []
+        if wanted and not self._must_stop():
+            words = self._find(frame, wanted, tracker.filled if picker.saw_text else tracker.known)
+        readings = self._read(frame, tracker.plan(group_rows(words)))
+        tracker.update(readings)
+        if wanted:
+            picker.note_search(
+                frame, any(r.legibility > 0.8 and len(r.symbols) > 2 for r in readings)
+            )
+        if len(fresh := tracker.just_read) <= _MOST_STYLED:
+            for track, rect, is_clearest in fresh:
+                if (
+                    is_clearest
+                    and self._stages.judge(track) is Verdict.TEXT
+                    and not track.is_scene_text
+                ):
+                    track.style = astuple(style_of(frame, rect))
 
-    def flush(self) -> list[Event]:
-        """End every open line, at the end of the input or where a stream breaks off."""
-        if self._history:
-            self._close_all(self._history[-1].end)
-        return self._take_events(math.inf)
-
-    def _take_events(self, now: float) -> list[Event]:
-        events, self._events = self._events, []
-        return events + self._reporter.events(now, self._tracker.live, final=now == math.inf)
-
-    def _close_all(self, time: float) -> None:
-        last = self._history.pop()
-        if self._attention and self._attention.swept_at < last.time:
-            self._search(last, self._attention.sweep(last))
-        self._tracker.close_all(time)
-        self._history.clear()
-        self._attention = self._examined = None
-
-    def _history_is_full(self) -> bool:
-        count = len(self._history)
-        return count >= _HISTORY_FRAMES or count * self._history[-1].bytes >= _HISTORY_BYTES
-
-    def _search(self, frame: Frame, wanted: list[Rect]) -> None:
+    def _find(self, frame: Frame, wanted: list[Rect], known: list[Rect]) -> list[FoundWord]:
         left, top, right, bottom = np.multiply(self._options.region, frame.size * 2).tolist()
         region = Rect.spanning((left, right), (top, bottom), 0.0)
-        if not (
-            wanted := [
-                rect
-                for rect in wanted
-                if rect.share_inside(region) > 0 or region.share_inside(rect) > 0
-            ]
-        ):
-            return
+        if not (wanted := [rect for rect in wanted if rect.overlap(region) > 0]):
+            return []
         self._counts["frames_selected"] += 1
-        words = self._stages.finder.find(frame, wanted, self._tracker.known)
-        self._counts["frames_detected"] += words is not None
-        inside = [w for w in words or [] if left <= w.rect.x <= right and top <= w.rect.y <= bottom]
-        fruitful = self._tracker.absorb(frame, self._within_limit(frame, inside), self._history)
-        assert self._attention is not None
-        self._attention.note_search(frame, fruitful)
+        found = self._stages.finder.find(frame, wanted, known)
+        self._counts["frames_detected"] += found is not None
+        words = [w for w in found or [] if left <= w.rect.x <= right and top <= w.rect.y <= bottom]
+        if len(words) > (limit := self._options.limits.words_per_frame):
+            reason = f"more than {limit} words in one frame"
+            self.problems.append(Problem(reason, frame.time, frame.end))
+            return sorted(words, key=lambda word: -word.score)[:limit]
+        return words
 
-    def _within_limit(self, frame: Frame, words: list[FoundWord]) -> list[FoundWord]:
-        limit = self._options.limits.words_per_frame
-        if len(words) <= limit:
-            return words
-        self._events.append(
-            Event(
-                "gap", gap=Problem(f"more than {limit} words in one frame", frame.time, frame.end)
-            )
-        )
-        return sorted(words, key=lambda word: -word.score)[:limit]
+
+class Pipeline:
+    """Turns frames into events, and returns those as they become certain."""
+
+    def __init__(
+        self,
+        stages: Stages,
+        options: Options,
+        interim: bool = False,
+        must_stop: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self.loop = FrameLoop(stages, options, must_stop)
+        reporter = InterimReporter if interim else Reporter
+        self._reporter = reporter(stages.judge, options.min_confidence, stages.script)
+
+    def feed(self, frame: Frame) -> list[Event]:
+        return self._events(frame.time) if self.loop.feed(frame) else []
+
+    def flush(self) -> list[Event]:
+        self.loop.flush()
+        return self._events(math.inf)
+
+    def _events(self, now: float) -> list[Event]:
+        gaps = [Event("gap", gap=problem) for problem in self.loop.problems]
+        self.loop.problems.clear()
+        return gaps + self._reporter.events(now, self.loop.live, self.loop.take_finished())

@@ -1,16 +1,24 @@
 """Recognizes a running clock or counter, so that it becomes one line and not hundreds."""
 
-import itertools
 import re
+from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
-from vidtext.recognition.read import Reading
-from vidtext.tracking.sameness import STRAY_MARKS, likeness
-from vidtext.tracking.track import Track
+from rapidfuzz.distance import Indel
 
-LONGEST_TICK = 1.25  # Seconds.
-MOST_VALUES = 10
+from vidtext.tracking.differences import STRAY_MARKS
+from vidtext.tracking.parameters import BRIEF, LONGEST_TICK
+from vidtext.tracking.votes import Text
+
+_MOST_VALUES = 10
 _CLOCK = re.compile(r"\d:\d\d")
+
+
+class Value(NamedTuple):
+    symbols: str
+    start: float
+    end: float
 
 
 def _skeleton(symbols: str) -> str:
@@ -18,41 +26,38 @@ def _skeleton(symbols: str) -> str:
     return re.sub(r"\d[\d,.:]*", "0", symbols.strip(STRAY_MARKS)).replace(" ", "")
 
 
-def _value(symbols: str) -> int:
+def _number(symbols: str) -> int:
     return int(re.sub(r"\D", "", symbols)[-18:] or 0)
 
 
-def is_next_value(before: Track, after: Track) -> bool:
-    if before.end - before.start > LONGEST_TICK or not re.search(r"\d", before.symbols):
-        return False
-    step = abs(_value(after.symbols) - _value(before.symbols))
-    small = step < 1000 or (bool(_CLOCK.search(after.symbols)) and step < 10**8)
-    return _skeleton(before.symbols) == _skeleton(after.symbols) and step > 0 and small
+def run_before(symbols: str, last: Value, earlier: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Return the values that lead up to `symbols`, if it may be the next after `last`."""
+    step = abs(_number(symbols) - _number(last.symbols))
+    small = step < 1000 or (bool(_CLOCK.search(symbols)) and step < 10**8)
+    follows = last.end - last.start <= LONGEST_TICK and _skeleton(last.symbols) == _skeleton(
+        symbols
+    )
+    return (*earlier, last)[-_MOST_VALUES:] if follows and step and small else ()
 
 
-def is_counter(values: list[Track]) -> bool:
+def is_counter(earlier: tuple[Value, ...], symbols: str) -> bool:
     """Numbered cues also count upwards, so words beside a slow number rule it out."""
-    numbers = [_value(track.symbols) for track in values]
-    if len(values) < 4 or numbers not in (sorted(numbers), sorted(numbers, reverse=True)):
+    numbers = [*(_number(value.symbols) for value in earlier), _number(symbols)]
+    if len(numbers) < 4 or numbers not in (sorted(numbers), sorted(numbers, reverse=True)):
         return False
-    symbols = values[-1].symbols
-    if median(track.end - track.start for track in values[:-1]) < 0.3:
-        return len(values) >= 6
+    if median(value.end - value.start for value in earlier) < BRIEF:
+        return len(numbers) >= 6
     if _CLOCK.search(symbols):
-        return median(abs(b - a) for a, b in itertools.pairwise(numbers)) == 1
-    return len(values) > MOST_VALUES and not any(map(str.isalpha, symbols))
+        return median(abs(b - a) for a, b in pairwise(numbers)) == 1
+    return len(earlier) == _MOST_VALUES and not any(map(str.isalpha, symbols))
 
 
-def looks_like_counter(track: Track) -> bool:
+def may_be_counter(earlier: tuple[Value, ...], symbols: str) -> bool:
     """Whether to put off announcing a value. A short countdown must not be kept waiting."""
-    return len(track.earlier_values) >= 3 or bool(
-        track.earlier_values and _CLOCK.search(track.symbols)
-    )
+    return len(earlier) >= 3 or bool(earlier and _CLOCK.search(symbols))
 
 
-def still_counts(track: Track, reading: Reading) -> bool:
+def still_counts(last: str, text: Text) -> bool:
     """Only the digits may change. A doubtful reading is let off a slip."""
-    alike = likeness(_skeleton(track.counts_to or ""), _skeleton(reading.symbols))
-    return bool(re.search(r"\d", reading.symbols)) and (
-        alike == 1 or (alike > 0.85 and reading.confidence < 0.5)
-    )
+    alike = Indel.normalized_similarity(_skeleton(last), _skeleton(text.symbols))
+    return alike == 1 or (alike > 0.85 and text.confidence < 0.5)

@@ -3,14 +3,15 @@
 The selector is not asked about places that hold known text, and its cells are wider than a letter.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from vidtext.geometry import Rect
 from vidtext.media.frame import Frame
-from vidtext.recognition.read import Reading, rectify
+from vidtext.recognition.read import rectify
 from vidtext.text.direction import is_rtl
+from vidtext.tracking import votes
+from vidtext.tracking.observation import Observation
+from vidtext.tracking.strokes import Strokes
 
 _NEAREST, _FARTHEST = 0.08, 1.1  # From the row's end, in its heights.
 _LEAST_INK, _MOST_INK = 0.02, 0.6  # Shares of the margin.
@@ -19,9 +20,9 @@ _PAUSES = (0.1, 0.3, 1.0, 2.0)  # Seconds.
 
 
 class Margin:
-    def __init__(self, frame: Frame, reading: Reading, ink: float, contrast: float) -> None:
-        """`ink` is the strokes' grey level, and `contrast` its distance from their ground's."""
-        row, self._side = reading.rect, -1 if is_rtl(reading.symbols) else 1
+    def __init__(self, frame: Frame, seen: Observation, strokes: Strokes) -> None:
+        row, self._side = seen.rect, -1 if is_rtl(seen.text.symbols) else 1
+        ink, contrast = strokes.ink, strokes.contrast
         self.end = Rect(row.x + self._side * row.length / 2, row.y, 2.4 * row.height, row.height)
         distance = np.abs(np.arange(256) - ink)
         self._is_ink, self._is_ground = distance < 0.3 * contrast, distance > 0.6 * contrast
@@ -43,23 +44,17 @@ class Margin:
         new = self._is_ink.take(frame.grey[self._place]) & self._was_ground
         return int(np.count_nonzero(new)) in self._telling
 
-    def is_written_on(self, reading: Reading) -> bool:
-        """Whether a reading of the row's `end` has symbols beyond it."""
-        return any(
-            self._side * (word.rect.x - self.end.x) + word.rect.length / 2 > 0.15 * self.end.height
-            for word in reading.words
-            if word.legibility > 0.7
-        )
-
-    def without_strangers(self, frame: Frame, reading: Reading) -> Reading:
-        """Drop the words beyond the row that are in another ink: a rule, say, or a logo."""
-        own = [
-            word
-            for word in reading.words
-            if self._side * (word.rect.x - self.end.x) < 0
-            or self._is_ink.take(np.asarray(rectify(frame.grey, word.rect))).mean() > _LEAST_INK
+    def is_written_on(self, frame: Frame, seen: Observation) -> bool:
+        """Whether a reading of the row's `end` has symbols beyond it, in the row's own ink."""
+        beyond = [
+            c
+            for c in seen.text.characters
+            if self._side * (c.x - self.end.x) > 0 and c.sureness > 0.5
         ]
-        return replace(reading, words=own)
+        if not beyond:
+            return False
+        shades = np.asarray(rectify(frame.grey, votes.extent(beyond)))
+        return bool(self._is_ink.take(shades).mean() > _LEAST_INK)
 
     def note_look(self, frame: Frame) -> None:
         """If the row has not grown, something else of that colour moves there, and may go on."""

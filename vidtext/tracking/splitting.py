@@ -1,49 +1,81 @@
 """Parts a reading that runs across separate things which happen to stand on one row."""
 
-from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
-from vidtext.geometry import Rect
+from vidtext.geometry import Pose, Rect
 from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
-from vidtext.recognition.read import Reading, rectify
+from vidtext.recognition.read import rectify
 from vidtext.selection.select import change
+from vidtext.tracking import votes
+from vidtext.tracking.follower import Follower
+from vidtext.tracking.observation import Observation
+from vidtext.tracking.parameters import BRIEF
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _PANEL_CONTRAST, _PANEL_UNEVENNESS = 25, 14  # Grey levels.
+_FASTEST = 24  # Pixels a frame.
 
 
-def split(reading: Reading, frame: Frame, previous: Frame | None) -> list[Reading]:
-    if len(reading.words) < 2 or reading.strip.angle:
-        return [reading]
-    parts = _by_motion(reading, frame, previous) if previous else [reading]
+def split(seen: Observation, frame: Frame, previous: Frame | None) -> list[Observation]:
+    if len(seen.text.candidates) < 2 or seen.rect.angle:
+        return [seen]
+    parts = _by_motion(seen, frame, previous) if previous else [seen]
     return [piece for part in parts for piece in _by_panel(part, frame.grey)]
 
 
-def split_at_labels(reading: Reading, labels: list[Rect]) -> list[Reading]:
-    """Part a ticker's words from known labels. A word that straddles the two is neither's."""
-    places = [label.grown(0.2 * label.height, label.height) for label in labels]
-    parts = [
-        [word for word in reading.words if word.rect.share_inside(place) > 0.9] for place in places
-    ]
-    parts.append(
-        [w for w in reading.words if all(w.rect.share_inside(place) < 0.3 for place in places)]
+def is_label(follower: Follower, met: list[Follower], now: float) -> bool:
+    """Whether a track that is read together with others is a thing of its own."""
+    if follower.changed or follower.is_sliding or follower.track.is_scene_text:
+        return False
+    steady = now - follower.track.start > BRIEF and not follower.is_moving
+    return any(
+        (steady and other.changed) or abs(other.velocity - follower.velocity) > follower.rect.height
+        for other in met
     )
-    return [replace(reading, words=words) for words in parts if words]
 
 
-def _by_panel(reading: Reading, grey: Pixels) -> list[Reading]:
+def at_labels(seen: Observation, labels: list[Rect]) -> list[Observation]:
+    """A character or two beside a label are its edge, or cut by it, and are dropped."""
+    return [
+        part
+        for part in _split_at(seen, labels)
+        if len(part.text.candidates) > 2 or any(part.rect.share_inside(r) > 0.5 for r in labels)
+    ]
+
+
+def without_neighbours(seen: Observation, own: Rect, others: list[Rect]) -> Observation:
+    """A strip's margins may show another row, whose characters are not this one's."""
+    others = [rect for rect in others if rect.on_same_row(seen.rect) and rect.overlap(own) < 0.5]
+    parts = _split_at(seen, others) if others else []
+    return max(parts, key=lambda part: part.rect.share_inside(own) * part.rect.length, default=seen)
+
+
+def _split_at(seen: Observation, places: list[Rect]) -> list[Observation]:
+    """Part what lies in each of some places from what lies between them."""
+    grown = [place.grown(0.1 * place.height, place.height) for place in places]
+
+    def owner(c: votes.Character) -> Rect | None:
+        point = seen.pose.place(Rect(c.x, (c.top + c.bottom) / 2, 1, 1))
+        return next((place for place in grown if point.share_inside(place) > 0.5), None)
+
+    return [seen.part(list(run)) for _, run in groupby(seen.text.candidates, owner)]
+
+
+def _by_panel(seen: Observation, grey: Pixels) -> list[Observation]:
     """Cut at a wide gap with a different plain ground on each side, as in a news banner."""
-    groups = [[reading.words[0]]]
-    for before, after in pairwise(reading.words):
-        wide = after.rect.bounds()[0] - before.rect.bounds()[2] > _PANEL_GAP * reading.rect.height
-        if wide and abs(_ground(grey, before.rect) - _ground(grey, after.rect)) > _PANEL_CONTRAST:
-            groups.append([])
-        groups[-1].append(after)
-    return [reading] if len(groups) == 1 else [replace(reading, words=words) for words in groups]
+    words = votes.words(seen.text.candidates)
+    groups = [list(words[0])]
+    for before, after in pairwise(words):
+        if after[0].left - before[-1].right > _PANEL_GAP * seen.rect.height:
+            left, right = (_ground(grey, votes.extent(word)) for word in (before, after))
+            if abs(left - right) > _PANEL_CONTRAST:
+                groups.append([])
+        groups[-1] += after
+    return [seen.part(group) for group in groups]
 
 
 def _ground(grey: Pixels, word: Rect) -> float:
@@ -53,36 +85,31 @@ def _ground(grey: Pixels, word: Rect) -> float:
     return float(middle) if high - low < 2 * _PANEL_UNEVENNESS else float("nan")
 
 
-def _is_still(word: Rect, grey: Pixels, before: Pixels) -> bool:
-    now, then = (np.asarray(rectify(pixels, word)) for pixels in (grey, before))
+def _is_still(place: Rect, grey: Pixels, before: Pixels) -> bool:
+    now, then = (np.asarray(rectify(pixels, place)) for pixels in (grey, before))
     return bool((change(now, then) > 40).mean() < 0.08)
 
 
-def _by_motion(reading: Reading, frame: Frame, previous: Frame) -> list[Reading]:
+def _by_motion(seen: Observation, frame: Frame, previous: Frame) -> list[Observation]:
     """Part a still label from the ticker that runs up to it."""
+    characters = seen.text.candidates
     # A label stands at one end, and its pixels are as they were.
-    ends = (word.rect for word in (reading.words[0], reading.words[-1]))
-    if sum(_is_still(rect, frame.grey, previous.grey) for rect in ends) != 1:
-        return [reading]
-    strokes = Strokes(frame.grey, reading)
-    lost = strokes.match(previous.grey).lost
-    pairs = [strokes.within(word.rect.spans(0)[0]) for word in reading.words]
-    still = [bool(own.sum() > 20 and lost[own].mean() < 0.08) for own in pairs]
-    if all(still) or not any(still) or still not in (sorted(still), sorted(still, reverse=True)):
-        return [reading]
-    # A letter that has just been typed may well look like the one before it, moved along.
-    if sum(len(w.symbols) for w, fixed in zip(reading.words, still, strict=True) if not fixed) < 3:
-        return [reading]
-    others = np.any([own for own, fixed in zip(pairs, still, strict=True) if not fixed], 0)
-    shift = strokes.search(previous.grey, (0, 0), 24, others)
-    if (
-        abs(shift[0]) < 2
-        or not others.any()
-        or strokes.match(previous.grey, shift).lost[others].mean() > 0.2
-    ):
-        return [reading]
-    parts = (
-        [w for w, fixed in zip(reading.words, still, strict=True) if fixed == side]
-        for side in (True, False)
+    left, right = (
+        _is_still(votes.extent(end), frame.grey, previous.grey)
+        for end in (characters[:2], characters[-2:])
     )
-    return [replace(reading, words=words) for words in parts]
+    if left == right or len(characters) < 5:
+        return [seen]
+    strokes, spans = Strokes(frame.grey, seen), [(c.left, c.right) for c in characters]
+    moved = np.nan_to_num(strokes.losses(strokes.match(previous.grey).lost, spans)) > 0.12
+    # Cut where most of the characters on one side have moved, and fewest on the other.
+    gains = np.cumsum(np.where(moved == left, -1, 1))[:-1]
+    cut = int((gains + [0.5 * (c.space > 0) for c in characters[1:]]).argmax()) + 1
+    parts = characters[:cut], characters[cut:]
+    # A letter that has just been typed may well look like the one before it, moved along.
+    if len(ticker := parts[left]) < 3:
+        return [seen]
+    span = ticker[0].left, ticker[-1].right
+    step = strokes.search(previous.grey, Pose(), _FASTEST, span)
+    slid = strokes.losses(strokes.match(previous.grey, step).lost, [span])[0] < 0.2
+    return [seen.part(part) for part in parts] if slid and abs(step.shift.real) >= 2 else [seen]

@@ -4,76 +4,76 @@ A pair is kept while its contrast lasts. That holds whatever moves behind the te
 within one character's width when that character changes.
 """
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from vidtext.inference.pixels import STRIP_HEIGHT, Mask, Pixels
-from vidtext.recognition.read import Reading
+from vidtext.geometry import STILL, Pose, Span
+from vidtext.inference.pixels import Floats, Mask, Pixels
+from vidtext.tracking.observation import Observation
 
-Shift = tuple[int, int]
-_CELL = 16  # Strip pixels: about one character.
+_CELL = 16  # Pixels of the recognizer's strip: about one character.
 _PAIRS_PER_CELL = 30
 _SEARCH_PAIRS = 64
 _FEWEST_PAIRS = 6
+_KEPT_CONTRAST = 0.4
+_FAINTEST = 0.4  # The test adapts to a row that fades or blurs as a whole, down to this strength.
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     lost: Mask
-    visible: Mask | None  # None when every pair is inside the frame.
-    share: float  # Kept, of the visible.
-    strength: float  # The present contrast over the original.
+    share: float  # Kept, of the pairs inside the frame.
+    strength: float  # Their present contrast over the original.
 
 
 class Strokes:
-    def __init__(self, grey: Pixels, reading: Reading, walls: Shift | None = None) -> None:
-        """`walls` are the columns beyond which the row is out of sight; by default, the frame's."""
-        self.walls = walls or (0, grey.shape[1])
-        columns, self._xs, self._ys = _boundary_pairs(reading, grey.shape)
-        inside, outside = grey[self._ys, self._xs].astype(np.int16)
+    NOTHING = Match(np.zeros(0, bool), 0.0, 0.0)
+
+    def __init__(self, grey: Pixels, observation: Observation) -> None:
+        columns, xs, ys = _boundary_pairs(observation, grey.shape)
+        inside, outside = grey[ys, xs].astype(np.int16)
         contrast = inside - outside
-        self._sign = 1 if contrast.sum() >= 0 else -1
-        contrast *= self._sign
-        strong = (
-            np.flatnonzero(contrast >= max(6, 0.45 * np.sort(contrast)[3 * len(contrast) // 4]))
-            if contrast.size
-            else columns
-        )
+        if contrast.sum() < 0:  # Dark ink: let the first of each pair be the lighter.
+            xs, ys, contrast, self._ink_side = xs[::-1], ys[::-1], -contrast, 1
+        else:
+            self._ink_side = 0
+        least = max(6, 0.45 * np.sort(contrast)[3 * len(contrast) // 4]) if contrast.size else 0
+        strong = np.flatnonzero(contrast >= least)
         strong = strong[np.argsort(columns[strong], kind="stable")]
-        budget = _PAIRS_PER_CELL * (reading.ink.shape[1] // _CELL + 1)
+        budget = _PAIRS_PER_CELL * (observation.reading.ink.shape[1] // _CELL + 1)
         chosen = strong[np.linspace(0, len(strong) - 1, min(len(strong), budget)).astype(int)]
-        self._xs, self._ys = self._xs[:, chosen], self._ys[:, chosen]
+        self._xs, self._ys = xs[:, chosen], ys[:, chosen]
+        self._points = self._xs + 1j * self._ys
         self._inside, self._contrast = inside[chosen], contrast[chosen]
-        self._cells = columns[chosen] // _CELL
-        self._cell_sizes = np.maximum(np.bincount(self._cells), 16)
-        self.along = self._xs[0] * np.cos(reading.strip.angle) + self._ys[0] * np.sin(
-            reading.strip.angle
+        self._cells = columns[chosen] // (_CELL // 2)  # Halves, so that cells can overlap.
+        halves = np.bincount(self._cells, minlength=2)
+        self._cell_sizes = np.maximum(halves[1:] + halves[:-1], 24)
+        strip = observation.reading.strip
+        start, step = (
+            strip.spans(strip.angle)[0][0],
+            strip.length / observation.reading.ink.shape[1],
         )
+        self._along = start + (columns[chosen] + 0.5) * step
         self.usable = len(chosen) >= _FEWEST_PAIRS
         self._total_contrast = int(self._contrast.sum())
         self.contrast = self._total_contrast / max(len(chosen), 1)
         self.ink = int(self._inside.sum()) / max(len(chosen), 1)  # Its grey level.
         if self.usable:
-            self._bounds = (
-                int(self._xs.min()),
-                int(self._ys.min()),
-                int(self._xs.max()) + 1,
-                int(self._ys.max()) + 1,
-            )
-            left, top, right, _ = self._bounds
-            self._flat = (self._ys - top) * (right - left) + self._xs - left
+            left, top = int(self._xs.min()), int(self._ys.min())
+            self._bounds = left, top, int(self._xs.max()) + 1, int(self._ys.max()) + 1
+            self._flat = (self._ys - top) * (self._bounds[2] - left) + self._xs - left
         self._last: tuple[bytes, Match] | None = None
 
-    def match(self, grey: Pixels, shift: Shift = (0, 0)) -> Match:
-        """Compare with a frame, taking the strokes to have moved by `shift`."""
+    def match(self, grey: Pixels, drift: Pose = STILL) -> Match:
+        """Compare with a frame, taking the strokes to have moved by `drift`."""
         if not self.usable:
-            return Match(np.ones(len(self._cells), bool), None, 0.0, 0.0)
-        (left, top, right, bottom), (dx, dy) = self._bounds, shift
-        first, last = self.walls
-        if left + dx < first or right + dx > last or top + dy < 0 or bottom + dy > grey.shape[0]:
-            return self._judge(*self._gather(grey, self._xs + dx, self._ys + dy))
+            return Match(np.ones(len(self._cells), bool), 0.0, 0.0)
+        (left, top, right, bottom), (height, width) = self._bounds, grey.shape
+        dx, dy = round(drift.shift.real), round(drift.shift.imag)
+        if drift.turn != 1 or not (-left <= dx <= width - right and -top <= dy <= height - bottom):
+            values, visible = _gather(grey, *_rounded(drift.turn * self._points + drift.shift))
+            return self._judge(values, None if visible.all() else visible)
         values = grey[top + dy : bottom + dy, left + dx : right + dx].take(self._flat)
         key = values.tobytes()
         if self._last is None or self._last[0] != key:
@@ -81,93 +81,94 @@ class Strokes:
         return self._last[1]
 
     def _judge(self, values: Pixels, visible: Mask | None) -> Match:
-        inside, outside = values.astype(np.int16)
-        contrast = (inside - outside) * self._sign
-        # Ink that has kept its shade still counts over a background that has come close to it.
-        steady = (abs(inside - self._inside) * 7 < self._contrast) & (contrast * 8 > self._contrast)
-        lost = (contrast * 5 < self._contrast * 2) & ~steady
-        count = len(lost)
+        shades = values.astype(np.int16)
+        contrast, count, total = shades[0] - shades[1], len(self._cells), self._total_contrast
+        if visible is not None:
+            count, total = int(np.count_nonzero(visible)), int(self._contrast[visible].sum())
+            if count < max(_FEWEST_PAIRS, len(visible) // 8):
+                return Match(visible, 0.0, 0.0)
+            contrast *= visible
+        strength = int(contrast.sum()) / total
+        lost = contrast < self._contrast * np.float32(
+            _KEPT_CONTRAST * min(max(strength, _FAINTEST), 1)
+        )
         if visible is not None:
             lost &= visible
-            count = int(np.count_nonzero(visible))
-        share = (
-            1 - np.count_nonzero(lost) / count
-            if count >= max(_FEWEST_PAIRS, len(lost) // 8)
-            else 0.0
-        )
-        return Match(lost, visible, float(share), int(contrast.sum()) / self._total_contrast)
+        if np.count_nonzero(lost):
+            # Ink that has kept its shade still counts over a background that has come close to it.
+            shifted = abs(shades[self._ink_side] - self._inside) * 7 >= self._contrast
+            lost &= shifted | (contrast * 8 <= self._contrast)
+        return Match(lost, 1 - int(np.count_nonzero(lost)) / count, strength)
 
     def worst_cell(self, lost: Mask) -> float:
         """Return the largest share of pairs lost within one character's width."""
-        counts = np.bincount(self._cells[lost], minlength=len(self._cell_sizes))
-        return float((counts / self._cell_sizes).max(initial=0))
+        halves = np.bincount(self._cells[lost], minlength=len(self._cell_sizes) + 1)
+        return float(((halves[1:] + halves[:-1]) / self._cell_sizes).max())
 
-    def within(self, span: tuple[float, float]) -> Mask:
-        """Select the pairs in a span along the row, as it lay when these strokes were taken."""
-        return (self.along >= span[0] - 1) & (self.along <= span[1] + 1)
+    def losses(self, lost: Mask, spans: list[Span]) -> Floats:
+        """Return the share lost in each stretch of the row; NaN where it has no pairs."""
+        first, last = np.searchsorted(self._along, np.reshape(spans, (-1, 2))).T
+        running = np.concatenate([[0], np.cumsum(lost)])
+        return (running[last] - running[first]) / np.where(last - first > 2, last - first, np.nan)
 
-    def search(self, grey: Pixels, around: Shift, reach: int, pairs: Mask | None = None) -> Shift:
-        """Return the shift that fits best: within 2 pixels, or up to `reach` along either axis."""
-        chosen = np.arange(len(self._cells)) if pairs is None else np.flatnonzero(pairs)
-        if len(chosen) < _FEWEST_PAIRS:
+    def search(self, grey: Pixels, around: Pose, reach: int, span: Span | None = None) -> Pose:
+        """Shift `around` by up to `reach` pixels, to where the strokes (in `span`) fit best."""
+        first, last = np.searchsorted(self._along, span) if span else (0, len(self._along))
+        if last - first < _FEWEST_PAIRS:
             return around
-        chosen = chosen[:: -(-len(chosen) // _SEARCH_PAIRS)]
+        chosen = np.s_[first : last : -(-(last - first) // _SEARCH_PAIRS)]
+        xs, ys = _rounded(around.turn * self._points[:, chosen] + around.shift)
         steps, reluctance = _search_pattern(reach)
-        shifts = steps + around
-        xs, ys = (
-            self._xs[:, None, chosen] + shifts[:, :1],
-            self._ys[:, None, chosen] + shifts[:, 1:],
-        )
-        values, visible = self._gather(grey, xs, ys)
-        ratios = (values[0].astype(np.int16) - values[1]) * (
-            np.float32(self._sign) / self._contrast[chosen]
-        )
-        fits = (ratios.clip(0, 1) * visible).sum(1) / np.maximum(visible.sum(1), len(chosen) / 4)
-        dx, dy = shifts[(fits - reluctance).argmax()].tolist()
-        return dx, dy
+        values, visible = _gather(grey, xs[:, None] + steps[:, :1], ys[:, None] + steps[:, 1:])
+        ratios = (values[0].astype(np.float32) - values[1]) / self._contrast[chosen]
+        fits = (ratios.clip(0, 1) * visible).sum(1) / np.maximum(visible.sum(1), xs.shape[1] / 4)
+        return around.moved(complex(*steps[(fits - reluctance).argmax()]))
 
-    def _gather(self, grey: Pixels, xs: np.ndarray, ys: np.ndarray) -> tuple[Pixels, Mask]:
-        safe_xs = np.minimum(np.maximum(xs, self.walls[0]), self.walls[1] - 1)
-        safe_ys = np.minimum(np.maximum(ys, 0), grey.shape[0] - 1)
-        inside = (safe_xs == xs) & (safe_ys == ys)
-        return grey[safe_ys, safe_xs], inside[0] & inside[1]
+
+def _rounded(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.rint(points.real).astype(np.intp), np.rint(points.imag).astype(np.intp)
+
+
+def _gather(grey: Pixels, xs: np.ndarray, ys: np.ndarray) -> tuple[Pixels, Mask]:
+    safe_xs = np.minimum(np.maximum(xs, 0), grey.shape[1] - 1)
+    safe_ys = np.minimum(np.maximum(ys, 0), grey.shape[0] - 1)
+    inside = (safe_xs == xs) & (safe_ys == ys)
+    return grey[safe_ys, safe_xs], inside[0] & inside[1]
 
 
 @cache
 def _search_pattern(reach: int) -> tuple[np.ndarray, np.ndarray]:
-    near = min(reach, 5)
-    steps = {(x, y) for x in range(-near, near + 1) for y in range(-near, near + 1)}
-    steps |= {(x, 0) for x in range(-reach, reach + 1)} | {
-        (0, y) for y in range(-min(reach, 24), min(reach, 24) + 1)
-    }
+    """Every step nearby, and the longer ones along either axis. Short steps win ties."""
+    near = range(-min(reach, 6), min(reach, 6) + 1)
+    steps = {(x, y) for x in near for y in near}
+    steps |= {step for far in range(-reach, reach + 1) for step in ((far, 0), (0, far // 2))}
     array = np.array(sorted(steps))
     return array, 0.004 * np.sqrt(np.abs(array).sum(1))
 
 
 def _boundary_pairs(
-    reading: Reading, shape: tuple[int, ...]
+    observation: Observation, shape: tuple[int, ...]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each pair's strip column, and the (2, pairs) frame coordinates of its two pixels."""
-    strip, ink = reading.strip, reading.ink
-    along, across = strip.length / ink.shape[1], strip.height / STRIP_HEIGHT
-    if reading.words:
+    strip, ink = observation.reading.strip, observation.reading.ink
+    height, width = ink.shape
+    along, across = strip.length / width, strip.height / height
+    if observation.text.candidates:
         start = strip.spans(strip.angle)[0][0]
-        first, last = (round((end - start) / along) for end in reading.rect.spans(strip.angle)[0])
+        first, last = (round((end - start) / along) for end in observation.text.rect.spans(0)[0])
         ink = ink.copy()
         ink[:, : max(first, 0)] = ink[:, last:] = 0
     solid = ink > min(0.55, 0.7 * ink.max())
     right, down = (min(max(2, round(1.6 / scale)), 7) for scale in (along, across))
-    empty = np.ones((STRIP_HEIGHT + 2 * down, ink.shape[1] + 2 * right), bool)
+    empty = np.ones((height + 2 * down, width + 2 * right), bool)
     empty[down:-down, right:-right] = ink < 0.35
     pairs = []
     for dx, dy in ((right, 0), (-right, 0), (0, down), (0, -down)):
-        beyond = empty[down + dy : down + dy + STRIP_HEIGHT, right + dx : right + dx + ink.shape[1]]
-        rows, columns = np.divmod(np.flatnonzero(solid & beyond), ink.shape[1])
+        beyond = empty[down + dy : down + dy + height, right + dx : right + dx + width]
+        rows, columns = np.divmod(np.flatnonzero(solid & beyond), width)
         pairs.append(np.array([[columns, columns + dx], [rows, rows + dy]]))
     columns, rows = np.concatenate(pairs, 2)
-    points = strip.point(
-        (columns + 0.5 - ink.shape[1] / 2) * along, (rows + 0.5 - STRIP_HEIGHT / 2) * across
-    )
+    points = strip.point((columns + 0.5 - width / 2) * along, (rows + 0.5 - height / 2) * across)
     xs, ys = np.floor(points).astype(np.intp)
     inside = ((xs >= 0) & (xs < shape[1]) & (ys >= 0) & (ys < shape[0])).all(0)
     return columns[0, inside], xs[:, inside], ys[:, inside]

@@ -1,268 +1,289 @@
-"""Keeps the live rows: checks each on every frame, and matches new readings to them."""
+"""Keeps the live tracks of one run of frames. It calls no network: it says what it wants read.
 
-from collections.abc import Sequence
+For each frame, call in turn:
+    follow(frame)      finds every track's strokes; returns rows to read again
+    confirm(readings)  takes those readings; `wanted` then lists the places that need a search
+    plan(rows)         takes what the detector found; returns the rows to read
+    update(readings)   continues, ends and starts tracks
+"""
 
-from vidtext.detection.find import FoundWord
-from vidtext.detection.rows import Row, group_rows
-from vidtext.geometry import Rect, hull, shared
+from vidtext.detection.rows import Row
+from vidtext.geometry import Rect, RectIndex
 from vidtext.media.frame import Frame
-from vidtext.recognition.read import SURE, Reading, RowReader
-from vidtext.tracking import counters
-from vidtext.tracking.reporter import Reporter
-from vidtext.tracking.rereader import Rereader
-from vidtext.tracking.sameness import Relation, on_same_row, relate
-from vidtext.tracking.splitting import split, split_at_labels
-from vidtext.tracking.track import PRESENT, Track
-from vidtext.tracking.verdict import Verdict, judge
+from vidtext.recognition.read import SURE, Reading
+from vidtext.tracking import counters, planning, splitting
+from vidtext.tracking import parameters as p
+from vidtext.tracking.association import Comparison, meets
+from vidtext.tracking.differences import is_mixture
+from vidtext.tracking.follower import Follower
+from vidtext.tracking.history import History
+from vidtext.tracking.observation import Observation, Request
+from vidtext.tracking.track import Ending, Track
+from vidtext.tracking.verdict import Judge, Verdict
 
-_YOUNG = 0.3  # Seconds.
+_LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such a row.
 
 
 class Tracker:
-    def __init__(self, reader: RowReader, reporter: Reporter) -> None:
-        self._reader, self._reporter = reader, reporter
-        self.live: list[Track] = []
-        self._just_closed: list[Track] = []
-        self._due: list[Track] = []
-        self._rereader = Rereader(reader, self.live)
+    def __init__(self, first: Frame, judge: Judge) -> None:
+        self._judge = judge
+        self._live: dict[Follower, None] = {}  # A set, in order of birth.
+        self.history = History(first, lambda: [f.claim for f in self._live if f.track.score > 0.5])
+        self._finished: list[Track] = []
+        self._recent: list[tuple[Rect, Track]] = []  # Where tracks have ended lately.
+        # For the present frame:
+        self._due: set[Follower] = set()  # Unchanged, but with more to show.
+        self._grown: list[Follower] = []
+        self._asked: planning.Plan = []
+        self._index = RectIndex[Follower]()
 
-    def follow(self, frame: Frame) -> list[Rect]:
-        """Check every live row. Returns the regions that must be searched, whatever else says."""
-        self._just_closed = [track for track in self._just_closed if frame.time - track.end < 2]
-        for track in self.live[:]:
-            track.follow(frame)
-            if track.in_doubt and judge(track) is Verdict.NOTHING:
-                self._close(track, frame.time)
-            elif track.counts_to is not None:
-                self._rereader.check_counter(track, frame)
-            elif track.in_doubt and track.match.share >= PRESENT and track.legibility > 0.85:
-                self._rereader.confirm(track, frame)
-        self._due = [
-            track for track in self.live if not track.in_doubt and _has_more_to_show(track, frame)
-        ]
-        unsure = [track.claim for track in self.live if track.in_doubt or track in self._due]
-        return unsure + [track.rect.grown(2 * track.jump, 0) for track in self.live if track.jump]
+    @property
+    def tracks(self) -> list[Track]:
+        return [follower.track for follower in self._live]
 
-    def hold(self, frame: Frame) -> None:
-        """Carry every row over a frame that is like the one before."""
-        for track in self.live:
-            track.end, track.frames = frame.end, track.frames + 1
+    def take_finished(self) -> list[Track]:
+        finished, self._finished = self._finished, []
+        return finished
 
     @property
     def known(self) -> list[Rect]:
         """The regions whose text is accounted for."""
-        return [track.claim for track in self.live if not track.in_doubt and track not in self._due]
+        return [f.claim for f in self._live if not f.changed and f not in self._due]
 
-    def absorb(self, frame: Frame, words: list[FoundWord], history: Sequence[Frame]) -> bool:
-        """Read the rows that hold new words. Returns whether any was legible."""
-        known = [rect.grown(0.3 * rect.height, 0.3 * rect.height) for rect in self.known]
-        rows = [
-            row for row in group_rows(words) if any(_is_new(word.rect, known) for word in row.words)
-        ]
-        rects: list[Rect] = []
-        fresh: list[Row] = []
-        for row in rows:
-            if all(row.rect.share_inside(rect) < 0.7 for rect in rects):
-                rects.append(self._with_live_parts(row.rect))
-                fresh.append(row)
-        legible = False
-        for row, first in zip(fresh, self._reader.read(frame, rects), strict=True):
-            reading = self._rereader.improved(frame, row, first)
-            for part in self._parts(frame, reading, history):
-                self._place(frame, part, row.score, history)
-            legible |= reading.legibility > 0.8 and len(reading.symbols) > 2
-        return legible
+    @property
+    def filled(self) -> list[Rect]:
+        """Those of them that are too small for other text to lie on."""
+        return [rect for rect in self.known if rect.height < _LARGE * self.history.frame.height]
 
-    def settle(self, frame: Frame, history: Sequence[Frame]) -> None:
-        """Close the rows that no reading has confirmed, and read doubtful ones once more."""
-        for track in self.live[:]:
-            if track.in_doubt and (track.match.share >= PRESENT or len(track.slots) == 1):
-                self._settle_unfound(track, frame, history)
-            if track not in self.live:
-                continue
-            if track.in_doubt:
-                self._close(track, frame.time)
-                continue
-            track.end = frame.end
-            if track in self._due and track.read_at < frame.time:
-                self._rereader.read_again(track, frame, track.claim)
-            elif longer := self._rereader.grown(track, frame):
-                self._place(frame, longer, track.score, history)
+    @property
+    def wanted(self) -> list[Rect]:
+        """The regions that must be searched, whatever the selector says."""
+        return [follower.claim for follower in self._unsettled]
+
+    @property
+    def _unsettled(self) -> list[Follower]:
+        return [f for f in self._live if (f.changed and f.lost_at is None) or f in self._due]
+
+    @property
+    def just_read(self) -> list[tuple[Track, Rect, bool]]:
+        """Each track read in this frame, its place, and whether it has never been clearer."""
+        fresh = [f for f in self._live if f.read_at == self.history.frame.time]
+        return [(f.track, f.rect, f.strokes.contrast >= f.track.contrast) for f in fresh]
+
+    def hold(self, frame: Frame) -> None:
+        """Carry every track over a frame that is like the one before."""
+        self.history.add(frame)
+        for follower in self._live:
+            if follower.lost_at is None:
+                follower.track.end = frame.end
+
+    def follow(self, frame: Frame) -> list[Request]:
+        self._asked, self._grown = [], []
+        if frame is self.history.frame:
+            return []
+        motion = self.history.add(frame)
+        # Text goes first, so that what may be texture can use the steps that it has found.
+        plausible = {f: self._judge.is_plausible(f.track) for f in self._live}
+        for follower in sorted(self._live, key=lambda f: not plausible[f]):
+            follower.follow(frame, motion, plausible[follower])
+            if follower.lost_at is not None:
+                if frame.time - follower.lost_at > p.COASTING:
+                    self._end(follower, follower.lost_at, "lost")
+            elif follower.changed and self._judge(follower.track) is Verdict.NOTHING:
+                self._end(follower, frame.time, "lost")
+            elif plausible[follower] and (request := planning.recheck(follower, frame, self._live)):
+                self._asked.append((request, follower))
+        self._due = {f for f in self._live if not f.changed and f.has_more_to_show()}
+        return [request for request, _ in self._asked]
+
+    def look_last(self) -> None:
+        """Before the input ends, ask for what tickers have brought in since they were read."""
+        self._grown = []
+        self._due = {f for f in self._live if f.is_sliding and f.read_at < self.history.frame.time}
+
+    def confirm(self, readings: list[Reading]) -> None:
+        if readings:
+            self._reindex()
+        for (request, follower), reading in zip(self._asked, readings, strict=False):
+            assert follower is not None
+            self._confirm(follower, request, Observation.of(self.history.frame, reading, 0))
+
+    def _confirm(self, follower: Follower, request: Request, seen: Observation) -> None:
+        frame, track = self.history.frame, follower.track
+        if follower.margin and request.rect is follower.margin.end:
+            self._grown += [follower] * follower.margin.is_written_on(frame, seen)
+            return
+        seen = self._own_part(follower, seen)
+        if track.last_text is not None:
+            follower.changed = not counters.still_counts(track.last_text, seen.text)
+            if not follower.changed:
+                track.last_text = seen.text.symbols
+                follower.take_strokes(frame, seen)
+        elif follower.changed:
+            if seen.text.symbols == track.text.symbols:
+                Comparison.of(follower, seen, self.history).apply(frame)
+        elif follower.obscured_at is not None and not self._continues(follower, seen):
+            follower.changed = True
+        elif (seen := seen.within(request.rect)).text.legibility > max(
+            track.text.legibility - 0.3, 0
+        ):
+            Comparison.of(follower, seen, self.history).apply(frame)
+        else:
+            follower.reads, follower.read_at = follower.reads + 1, frame.time
+
+    def _continues(self, follower: Follower, seen: Observation) -> bool:
+        return Comparison.of(follower, seen, self.history).continues(self.history.frame.time)
+
+    def plan(self, rows: list[Row]) -> list[Request]:
+        self._asked, unsettled = [], self._unsettled
+        if rows or unsettled or self._grown:
+            self._reindex()
+            self._asked = planning.plan(rows, self.known, self._grown, unsettled, self._index)
+        return [request for request, _ in self._asked]
+
+    def update(self, readings: list[Reading]) -> None:
+        """Requests that have no reading, because time ran out, are passed over."""
+        frame, fresh = self.history.frame, []
+        for (request, asker), reading in zip(self._asked, readings, strict=False):
+            seen = Observation.of(frame, reading, request.score)
+            for part in self._parts(self._own_part(asker, seen) if asker else seen):
+                # Without the detector's word for it, only a sure reading starts a track.
+                if not self._associate(part) and (not asker or part.text.confidence > p.CONFLICT):
+                    fresh.append(part)
+        for follower in [f for f in self._live if f.lost_at is None]:
+            if follower.changed:
+                self._end(follower, frame.time)
             else:
-                self._rereader.vote_if_due(track, frame)
+                follower.track.end = frame.end
+        for follower in self._due:
+            follower.note_search()
+        self._due = set()
+        if fresh:
+            self._start_all(fresh)
 
-    def close_all(self, time: float) -> None:
-        for track in self.live[:]:
-            self._close(track, time)
-        self._just_closed = []
+    def end_all(self, time: float) -> None:
+        for follower in list(self._live):
+            self._end(follower, time, "cut")
 
-    def _settle_unfound(self, track: Track, frame: Frame, history: Sequence[Frame]) -> None:
-        """The detector saw nothing here. It is weakest on short text, so ask the recognizer."""
-        reading = self._reader.read(frame, [track.rect])[0]
-        if reading.confidence > SURE:
-            self._place(frame, reading, 0, history)
-        elif reading.words and relate(track, frame, reading) is Relation.IN_PLACE:
-            track.false_alarms += 1
-            track.vote(frame, reading)
+    def _reindex(self) -> None:
+        self._index = RectIndex((follower.claim, follower) for follower in self._live)
 
-    def _with_live_parts(self, rect: Rect) -> Rect:
-        """A row is always read whole, even where the detector found only its new part."""
-        held = [t for t in self.live if not t.in_doubt and t.legibility > 0.6]
-        parts = [rect, *(t.rect for t in held if on_same_row(rect, t.rect))]
-        along, _ = Rect.around(parts, rect.angle).spans(rect.angle)
-        _, across = max(parts, key=lambda part: part.length).spans(rect.angle)
-        return Rect.spanning(along, hull([across, rect.spans(rect.angle)[1]]), rect.angle)
+    def _near(self, seen: Observation) -> list[Follower]:
+        return [follower for follower in self._index.near(seen.rect) if follower in self._live]
 
-    def _parts(self, frame: Frame, reading: Reading, history: Sequence[Frame]) -> list[Reading]:
-        met = [track for track in self.live if reading.words and _meets(track, reading)]
-        labels = [t.rect for t in met if not t.is_moving and judge(t) is Verdict.TEXT]
-        if labels and any(track.is_sliding for track in met):
-            return split_at_labels(reading, labels)
-        parts = split(reading, frame, history[-1] if history else None)
-        for track in self.live[:] if len(parts) > 1 else ():
-            if (
-                track.is_sliding
-                or sum(part.rect.share_inside(track.rect) > 0.5 for part in parts) < 2
-            ):
-                continue
-            if frame.time - track.start >= _YOUNG:
-                return [reading]  # They have behaved as one row for a while.
-            self._discard(track)
+    def _met(self, seen: Observation) -> list[Follower]:
+        return [f for f in self._near(seen) if seen.text.candidates and meets(f, seen)]
+
+    def _is_text(self, follower: Follower) -> bool:
+        return self._judge(follower.track) is Verdict.TEXT
+
+    def _holds(self, follower: Follower, seen: Observation) -> bool:
+        return self._is_text(follower) and seen.rect.share_inside(follower.rect) > 0.5
+
+    def _own_part(self, follower: Follower, seen: Observation) -> Observation:
+        others = [f.rect for f in self._near(seen) if f is not follower and self._is_text(f)]
+        return splitting.without_neighbours(seen, follower.rect, others)
+
+    def _parts(self, seen: Observation) -> list[Observation]:
+        frame = self.history.frame
+        met = [follower for follower in self._met(seen) if self._judge.is_plausible(follower.track)]
+        labels = [
+            f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
+        ]
+        if labels:
+            return splitting.at_labels(seen, labels)
+        parts = splitting.split(seen, frame, self.history.previous)
+        for follower in met if len(parts) > 1 else ():
+            if not follower.is_sliding and sum(meets(follower, part) for part in parts) > 1:
+                if frame.time - follower.track.start >= p.BRIEF:
+                    return [seen]  # They have behaved as one row for a while.
+                self._end(follower, follower.track.start, "void")
         return parts
 
-    def _discard(self, track: Track) -> None:
-        track.muted = True
-        self._close(track, track.start)
+    def _associate(self, seen: Observation) -> bool:
+        """Give a reading to the track that it continues, if any, and end those that it replaces."""
+        frame, same = self.history.frame, []
+        met = self._met(seen)
+        if any(splitting.is_label(f, met, frame.time) and self._holds(f, seen) for f in met):
+            met = [f for f in met if not f.is_sliding]  # A ticker is passing behind it.
+        for follower in met:
+            if follower.track.last_text is not None and not follower.changed:
+                return True
+            if not self._judge.is_plausible(follower.track):
+                self._end(follower, follower.track.start, "void")
+                continue
+            comparison = Comparison.of(follower, seen, self.history)
+            if follower.track.last_text is None and comparison.continues(frame.time):
+                same.append(comparison)
+            elif follower.changed:
+                self._end(follower, frame.time)
+            else:  # Its strokes are all there, but more have made it another cue.
+                added = (c.start for edit in comparison.difference.edits for c in edit.new)
+                self._end(follower, max(added, default=frame.time), "vanished")
+        if same:
+            oldest, *others = sorted(same, key=lambda comparison: comparison.follower.track.start)
+            oldest.apply(frame)
+            for other in others:  # They have turned out to be parts of one row.
+                oldest.follower.track.absorb(other.follower.track)
+                self._end(other.follower, other.follower.track.start, "void")
+        return bool(same)
 
-    def _place(
-        self, frame: Frame, reading: Reading, score: float, history: Sequence[Frame]
-    ) -> None:
-        same = []
-        met = [track for track in self.live if reading.words and _meets(track, reading)]
-        if any(_is_label(track, reading) for track in met):
-            met = [track for track in met if not track.is_sliding]
-        for track in met:
-            if judge(track) is Verdict.NOTHING:
-                self._discard(track)
-            elif track.counts_to is not None and not track.in_doubt:
-                return
-            elif (relation := relate(track, frame, reading)) is not Relation.SUCCESSOR:
-                same.append((track, relation))
-            elif track.in_doubt or reading.legibility > 0.8:
-                self._close(track, frame.time)
-        if not same:
-            self._start(frame, reading, score, history)
-            return
-        track, relation = min(same, key=lambda pair: pair[0].start)
-        track.score, track.false_alarms = (
-            max(track.score, score),
-            track.false_alarms + track.in_doubt,
-        )
-        if relation is Relation.RELOCATED:
-            track.relocate(frame, reading)
-        else:
-            _end_vanished_words(track, frame, reading)
-            track.vote(frame, reading)
-            track.date_words([slot for slot in track.slots if slot.start == frame.time], history)
-        for other, _ in same:
-            if other is not track:
-                self._join(other, track)
+    def _start_all(self, fresh: list[Observation]) -> None:
+        now = self.history.frame.time
+        self._recent = [(r, track) for r, track in self._recent if now - track.end < p.LONGEST_GAP]
+        recent = RectIndex((rect, (rect, track)) for rect, track in self._recent)
+        moved = [t for t in self.tracks if t.path[1:] and not t.is_scene_text and t.score > 0.5]
+        for seen in sorted(fresh, key=lambda seen: -len(seen.text.candidates)):
+            read = [follower.rect for follower in self._met(seen) if follower.read_at == now]
+            if not any(seen.rect.repeats(rect) for rect in read):
+                before = [t for rect, t in recent.near(seen.rect) if rect.on_same_row(seen.rect)]
+                self._start(seen, before, moved)
 
-    def _join(self, track: Track, into: Track) -> None:
-        """Two tracks have turned out to be parts of one row."""
-        for slot in into.slots:
-            if slot.word.rect.moved(*into.offset).share_inside(track.rect) > 0.5:
-                slot.start = min(slot.start, track.start)
-        self.live.remove(track)
-        self._reporter.joined(track, into)
-
-    def _start(
-        self, frame: Frame, reading: Reading, score: float, history: Sequence[Frame]
-    ) -> None:
-        track = Track(frame, reading, score)
-        for other in self.live:
-            if (
-                not other.in_doubt
-                and max(track.rect.share_inside(other.rect), other.rect.share_inside(track.rect))
-                > 0.6
-            ):
-                # Two boxes on the same ink: the less legible stays only to spare further searches.
-                min(
-                    track,
-                    other,
-                    key=lambda t: (not t.muted) * t.legibility * min(len(t.symbols), 8),
-                ).muted = True
-        before = [
-            t
-            for t in self._just_closed
-            if judge(t) is not Verdict.NOTHING and on_same_row(t.rect, track.rect)
-        ]
+    def _start(self, seen: Observation, before: list[Track], moved: list[Track]) -> None:
+        """`before` have lately ended in its place; `moved` may have been there."""
+        frame, judge = self.history.frame, self._judge
+        follower = Follower(frame, seen)
+        track = follower.track
+        for other in self._near(seen):
+            if other.lost_at is None and seen.rect.overlap(other.rect) > 0.6:
+                _mark_echo(track, other.track)
         replaced = [old for old in before if old.end == frame.time]
-        track.words_before = {slot.word.symbols for old in replaced for slot in old.slots}
+        track.replaced = " ".join(old.text.symbols for old in replaced)
+        for old in (old for old in replaced if old.end - old.start < p.BRIEF):
+            old.is_mixture = is_mixture(old.text.symbols, old.replaced, track.text.symbols)
         # In a dissolve, the first reading mixes both lines.
-        track.is_disputed = any(old.false_alarms > 0.5 for old in replaced)
-        for old in replaced if track.confidence > SURE else ():
+        follower.disputed = bool(replaced) and track.text.confidence < 0.95
+        for old in replaced if track.text.confidence > p.CONFLICT else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
             if judge(old) is Verdict.TEXT:
-                track.score = max(track.score, old.score)
-                track.popped_up |= old.popped_up
-        if judge(track) is not Verdict.NOTHING or track.legibility > 0.6:
-            track.trace_back(frame, history, max((t.end for t in before), default=0))
-        self.live.append(track)
-        if last := next(
-            (t for t in before if t.end == track.start and counters.is_next_value(t, track)), None
-        ):
-            track.earlier_values = [*last.earlier_values, last][-counters.MOST_VALUES :]
-            if counters.is_counter([*track.earlier_values, track]):
-                self._reporter.collapse(track)
-                return
-        self._reporter.born(track)
+                track.score, track.popped_up = max(track.score, old.score), old.popped_up
+        if judge.is_plausible(track):
+            not_before = max((old.end for old in before), default=0)
+            follower.trace_back(self.history, not_before, moved)
+        for old in before if track.text.confidence > SURE else ():
+            old.succeeded_at = min(old.succeeded_at, track.start)
+        for old in (old for old in before if old.end == track.start):
+            last = counters.Value(old.text.symbols, old.start, old.end)
+            track.earlier_values = counters.run_before(track.text.symbols, last, old.earlier_values)
+            if counters.is_counter(track.earlier_values, track.text.symbols):
+                track.last_text = track.text.symbols
+        self._live[follower] = None
+        self._index.add(follower.claim, follower)
 
-    def _close(self, track: Track, time: float) -> None:
-        self.live.remove(track)
-        track.close(time)
-        self._just_closed.append(track)
-        self._reporter.closed(track)
+    def _end(self, follower: Follower, time: float, ending: Ending | None = None) -> None:
+        track = follower.track
+        del self._live[follower]
+        track.end = time if follower.lost_at is None else min(time, follower.lost_at)
+        track.ending = ending or ("vanished" if follower.vanished else "lost")
+        self._finished.append(track)
+        if ending != "void" and self._judge(track) is not Verdict.NOTHING:
+            self._recent.append((follower.rect, track))
 
 
-def _is_new(word: Rect, known: list[Rect]) -> bool:
-    return all(word.share_inside(rect) < 0.85 for rect in known)
-
-
-def _is_label(track: Track, reading: Reading) -> bool:
-    """Whether a reading is just this still row, which a ticker may be passing behind."""
-    still = not track.is_moving and track.legibility > 0.5
-    return (
-        still
-        and reading.rect.share_inside(track.rect.grown(track.rect.height, track.rect.height)) > 0.9
+def _mark_echo(*overlapping: Track) -> None:
+    """Of two boxes on the same ink, the less legible stays only to spare further searches."""
+    worse, better = sorted(
+        overlapping, key=lambda t: (not t.is_echo) * t.text.legibility * min(len(t.text.symbols), 8)
     )
-
-
-def _meets(track: Track, reading: Reading) -> bool:
-    if not on_same_row(reading.rect, track.claim):
-        return False
-    # A label beside a ticker is touched by its claim and its reading's margin, and no more.
-    overlap = shared(track.rect.spans(track.angle)[0], reading.rect.spans(track.angle)[0])
-    return overlap > 0.5 * min(track.rect.length, reading.rect.length, 3 * track.rect.height)
-
-
-def _has_more_to_show(track: Track, frame: Frame) -> bool:
-    """Whether a moving row has brought new words in, or has come out from behind an edge."""
-    if not track.is_moving or track.muted:
-        return False
-    rect, moved = track.rect, max(map(abs, track.shift))
-    if track.is_sliding:
-        return moved > max(0.3 * rect.length, 2.5 * rect.height)
-    clipped = any(slot.clipped for slot in track.slots)
-    return clipped and moved > 0.7 * rect.height and frame.time - track.read_at > 0.15
-
-
-def _end_vanished_words(track: Track, frame: Frame, reading: Reading) -> None:
-    """Keep the words that have gone while the rest of the row stays, with their end times."""
-    if not track.in_doubt or track.is_moving:
-        return
-    for slot in track.slots:
-        pairs, rect = track.pairs_of([slot]), slot.word.rect.moved(*track.offset)
-        unseen = all(rect.share_inside(word.rect) < 0.3 for word in reading.words)
-        if slot.end is None and unseen and pairs.any() and track.match.lost[pairs].mean() > 0.6:
-            slot.end = frame.time
+    distinct = worse.text.confidence > SURE and len(worse.text.symbols) > 3
+    worse.is_echo |= not distinct or worse.text.symbols in better.text.symbols

@@ -1,12 +1,32 @@
-"""Tells legible text from text that cannot be read, and both from texture."""
+"""Tells legible text from text that cannot be read, and both from texture.
 
+Whether a track is text at all is one probability: a logistic regression on `features`, which
+`python -m models.export` fits for each set of weights and stores in their manifest.
+"""
+
+import math
+from collections.abc import Mapping
 from enum import Enum, auto
+from statistics import fmean
 
-from vidtext.recognition.read import ReadWord, clarity, legibility
 from vidtext.text.alphabet import UNKNOWN
+from vidtext.tracking import parameters as p
+from vidtext.tracking import votes
 from vidtext.tracking.track import Track
 
-_SMALLEST_LEGIBLE = 7  # Pixels of ink height.
+_SPEAKING_MARKS = frozenset("?!♪")  # A cue may be nothing else.
+# Where the fit starts from, and what holds without one.
+PRIOR = {
+    "bias": -4.7,
+    "detector": 0.65,
+    "doubt": -0.8,
+    "length": 1.22,
+    "sure length": 1.42,
+    "no letters": -0.23,
+    "sure unknown": 1.03,
+    "tiny": -1.62,
+    "overlaid": 2.51,
+}
 
 
 class Verdict(Enum):
@@ -15,34 +35,76 @@ class Verdict(Enum):
     NOTHING = auto()
 
 
-def is_legible(word: ReadWord) -> bool:
-    return UNKNOWN not in word.symbols and word.legibility > 0.55
+def features(track: Track) -> dict[str, float]:
+    characters, legibility = track.text.characters, track.text.legibility
+    letters = sum(c.text.isalnum() * (2 if votes.is_unspaced(c.text) else 1) for c in characters)
+    unknown = sum(c.text == UNKNOWN for c in characters)
+    score = min(max(track.score, 0.2), 0.99)
+    length = math.log(1 + min(letters + unknown, 12))
+    return {
+        "bias": 1.0,
+        "detector": math.log(score / (1 - score)),
+        "doubt": math.log(1.02 - legibility),
+        "length": length,
+        "sure length": length * legibility**3,
+        "no letters": float(letters + unknown == 0),
+        "sure unknown": unknown / len(characters) * fmean(c.probability for c in characters) ** 2,
+        "tiny": max(1 - track.height / 12, 0),
+        "overlaid": float(_is_overlaid(track)),
+    }
 
 
-def judge(track: Track) -> Verdict:
-    words = [slot.word for slot in track.slots]
-    if track.muted or not words:
+def _is_overlaid(track: Track) -> bool:
+    return track.popped_up and len(track.path) == 1 and track.end - track.start > 0.2
+
+
+class Judge:
+    def __init__(self, coefficients: Mapping[str, float] | None = None) -> None:
+        self._coefficients = coefficients or PRIOR
+
+    def probability(self, track: Track) -> float:
+        """The chance that a track is text, legible or not."""
+        if track.is_echo or not track.text.characters:
+            return 0.0
+        logit = sum(self._coefficients.get(k, 0) * value for k, value in features(track).items())
+        return 1 / (1 + math.exp(-logit))
+
+    def __call__(self, track: Track) -> Verdict:
+        return self._judged(track)[0]
+
+    def is_plausible(self, track: Track) -> bool:
+        """Whether it is worth following and reading again, as a better view may show it is text."""
+        return self._judged(track)[1]
+
+    def _judged(self, track: Track) -> tuple[Verdict, bool]:
+        basis = track.score, track.is_echo, _is_overlaid(track)
+        if track.judged is None or track.judged[0] is not track.text or track.judged[1] != basis:
+            chance = self.probability(track)
+            legible = chance > 0 and track.text.legibility > p.LEGIBLE_WORD
+            track.judged = (
+                track.text,
+                basis,
+                (_verdict(track, chance), legible or chance > p.IS_TEXT),
+            )
+        return track.judged[2]
+
+
+def _verdict(track: Track, chance: float) -> Verdict:
+    if chance <= p.IS_TEXT:
         return Verdict.NOTHING
-    symbols = "".join(word.symbols for word in words)
-    letters, foreign = sum(map(str.isalnum, symbols)), symbols.count(UNKNOWN)
+    characters = track.text.characters
+    if _is_legible(characters):
+        says_something = any(c.text.isalnum() or c.text in _SPEAKING_MARKS for c in characters)
+        return Verdict.TEXT if says_something else Verdict.NOTHING
+    return Verdict.UNREAD if track.height >= p.SMALLEST_LEGIBLE else Verdict.NOTHING
+
+
+def _is_legible(characters: votes.Characters) -> bool:
+    unknown = sum(c.text == UNKNOWN for c in characters)
+    if not unknown:
+        return votes.legibility(characters) > p.LEGIBLE_ROW
     # Beside an unknown script, only a plainly legible word is more than a misread glyph.
-    known = [w for w in words if not foreign or (is_legible(w) and len(w.symbols) > 2)]
-    needed = 0.92 if foreign > 0.3 * len(symbols) else 0.7
-    # The fewer the letters, the likelier that a fence or a window spells them.
-    doubt = {0: 0.45, 1: 0.35 if track.popped_up else 0.42, 2: 0.3, 3: 0.18, 4: 0.1}.get(letters, 0)
-    overlaid = (
-        track.popped_up and track.frames > 5 and not track.travel and track.strokes.contrast > 70
-    )
-    evidence = legibility(known) + 0.6 * min(track.score + 0.5 * overlaid, 1)
-    if legibility(known) > needed and evidence > 1.02 + doubt:
-        return Verdict.TEXT if letters or set(symbols) & set("?!♪") else Verdict.NOTHING
-    if track.read_rect.height < _SMALLEST_LEGIBLE:
-        return Verdict.NOTHING
-    # Texture can fool the detector: the less the recognizer makes of it, the surer it must be.
-    like_writing = foreign >= 0.3 * len(symbols) or (letters > 2 and track.legibility > 0.6)
-    least_score = 0.93 if not like_writing else 0.75 if track.strokes.contrast > 90 else 0.87
-    # Another script is clearly unknown; a fringe or a grille is only a guess at it.
-    if clarity(words) < 0.4 and not track.popped_up:
-        least_score = 0.96
-    plain = track.score > least_score and (like_writing or letters + foreign > 2)
-    return Verdict.UNREAD if plain else Verdict.NOTHING
+    words = [word for word in votes.readable_words(characters) if len(word) > 2]
+    known = [c for word in words if votes.is_legible(word) for c in word]
+    mostly_unknown = unknown > 0.3 * len(characters)
+    return votes.legibility(known) > (p.LEGIBLE_AMONG_UNKNOWN if mostly_unknown else p.LEGIBLE_ROW)

@@ -1,6 +1,7 @@
 """Turns the selector's map into the regions of a frame that are worth searching."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from vidtext.media.frame import Frame
 from vidtext.selection.select import VISIBLE_CHANGE, Selector, change
 
 _SWEEP_INTERVAL = 1.0  # Seconds between searches of whatever has changed, which catch slow fades.
-_WARINESS_STEP, _WARINESS_SPREAD, _MOST_WARINESS = 1.2, 0.35, 4.5  # In the selector's logits.
-_WARINESS_HALF_LIFE = 1.2
+_BACK_OFF_STEP, _BACK_OFF_SPREAD, _MOST_BACK_OFF = 1.2, 0.35, 4.5  # In the selector's logits.
+_BACK_OFF_HALF_LIFE = 1.2
 _HINT, _HINT_INTERVAL = -1.0, 0.4
 _HUE_DAMPING = 4  # Colour is noisier than brightness.
 
 
-class Attention:
+class RegionPicker:
     def __init__(self, selector: Selector, first: Frame) -> None:
         self._selector = selector
         self._last_read = self._previous = first.thumbnail
@@ -24,17 +25,17 @@ class Attention:
         self._grid = first.thumbnail.shape[0] // CELL, first.thumbnail.shape[1] // CELL
         self._cell = first.width / self._grid[1], first.height / self._grid[0]
         # Rippling water and leaves would ask for a search on every frame.
-        self._wariness = np.zeros(self._grid, np.float32)
+        self._back_off = np.zeros(self._grid, np.float32)
         self._asked = np.zeros(self._grid, bool)
         # Weaker signs of text are not dropped, but gathered and followed up together.
         self._hinted = np.zeros(self._grid, bool)
         self._time, self._hints_taken_at, self.swept_at = first.time, first.time, -math.inf
 
-    def regions(self, frame: Frame, known: list[Rect], sweep_now: bool) -> list[Rect]:
+    def regions(self, frame: Frame, known: Callable[[], list[Rect]], sweep_now: bool) -> list[Rect]:
         scores = self._selector(self._last_read, self._previous, frame.thumbnail)
-        self._wariness *= 0.5 ** ((frame.time - self._time) / _WARINESS_HALF_LIFE)
+        self._back_off *= 0.5 ** ((frame.time - self._time) / _BACK_OFF_HALF_LIFE)
         self._previous, self._time = frame.thumbnail, frame.time
-        self._asked = scores > self._wariness
+        self._asked = scores > self._back_off
         self._hinted |= scores > _HINT
         wanted = self._asked
         if frame.time - self._hints_taken_at >= _HINT_INTERVAL:
@@ -42,13 +43,18 @@ class Attention:
             self._hints_taken_at = frame.time
         regions = []
         if wanted.any():
-            unknown = ~cells_near(known, self._grid, self._cell, 0.6)
+            unknown = ~cells_near(known(), self._grid, self._cell, 0.6)
             self._asked = self._asked & unknown
             self._hinted &= ~self._asked
             regions = self._rects(wanted & unknown)
         if sweep_now or frame.time - self.swept_at >= _SWEEP_INTERVAL - 1e-3:
             regions += self.sweep(frame)
         return regions
+
+    @property
+    def saw_text(self) -> bool:
+        """Whether the selector itself asked for a search of the last frame."""
+        return bool(self._asked.any())
 
     def sweep(self, frame: Frame) -> list[Rect]:
         """Return all that has changed since the last sweep; the first time, everything."""
@@ -69,10 +75,10 @@ class Attention:
             # Where one patch of a scene misleads, the next is likely to.
             step = np.where(
                 self._asked,
-                _WARINESS_STEP,
-                _WARINESS_SPREAD * (self._wariness < _MOST_WARINESS / 2),
+                _BACK_OFF_STEP,
+                _BACK_OFF_SPREAD * (self._back_off < _MOST_BACK_OFF / 2),
             )
-            self._wariness = np.minimum(self._wariness + step, _MOST_WARINESS)
+            self._back_off = np.minimum(self._back_off + step, _MOST_BACK_OFF)
 
     def _rects(self, cells: Mask) -> list[Rect]:
         width, height = self._cell

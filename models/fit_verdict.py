@@ -1,0 +1,105 @@
+"""Fits the chance that a track is text, for a folder of models.
+
+It runs the pipeline on synthetic scenes, photos without text and labelled images, labels each track
+by whether it lies on a word, and fits a logistic regression.
+"""
+
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from models import calibrate
+from models.labelled import LabelledImage
+from models.stills import as_frame
+from models.synth.materials import Materials
+from models.synth.scenes import SceneMaker
+from models.training.recipe import Feed
+from vidtext import Extractor, Options
+from vidtext.geometry import Rect
+from vidtext.inference.pixels import Pixels
+from vidtext.pipeline.loop import FrameLoop, Stages
+from vidtext.tracking.verdict import PRIOR, features
+
+_SIZE = 640, 360
+_PULL = 1.0  # Towards the prior, which then settles whatever the rows say little about.
+
+
+@dataclass(frozen=True)
+class Sample:
+    pixels: Pixels
+    words: list[Rect]
+    before: Pixels | None = None  # The frame before, without the text.
+
+
+class _Recording(SceneMaker):
+    """Keeps each scene's background."""
+
+    def background(self, width: int, height: int, rng: random.Random, *more: float) -> Pixels:
+        picture = super().background(width, height, rng, *more)
+        self.plain = picture.copy()
+        return picture
+
+
+def _synthetic(materials: Materials, count: int, rng: random.Random) -> Iterator[Sample]:
+    maker = _Recording(materials.typesetter, materials.backgrounds, reuse=0.2)
+    for index in range(count):
+        scene = maker.scene(*_SIZE, rng, blocks=[0, 0, 1, 3][index % 4], smallest=10)
+        words = [Rect(*box) for box in np.concatenate([scene.words, scene.ignored]).tolist()]
+        before = maker.plain if rng.random() < 0.5 else None
+        if before is not None:
+            # Other things than text also come suddenly into a scene.
+            left, top = rng.randrange(_SIZE[0] - 240), rng.randrange(_SIZE[1] - 160)
+            patch = before[top : top + 160, left : left + 240]
+            patch[:] = patch[::-1, ::-1].copy()
+        yield Sample(scene.pixels, words, before)
+
+
+def _without_text(materials: Materials, count: int) -> Iterator[Sample]:
+    for pixels in islice(materials.backgrounds.photos.values(), count):
+        yield Sample(pixels, [])
+
+
+def _labelled(images: Iterable[LabelledImage]) -> Iterator[Sample]:
+    for image in (image for image in images if image.words):
+        boxes = (word.box for word in image.words or [])
+        yield Sample(image.pixels, [Rect.spanning(box[::2], box[1::2], 0) for box in boxes])
+
+
+def labelled_rows(stages: Stages, sample: Sample) -> Iterator[tuple[dict[str, float], bool]]:
+    loop = FrameLoop(stages, Options())
+    pictures = [sample.pixels] if sample.before is None else [sample.before, sample.pixels]
+    for time, pixels in enumerate(pictures):
+        frame = as_frame(np.ascontiguousarray(pixels))
+        frame.time, frame.end = time / 4, (time + 1) / 4
+        loop.feed(frame)
+    loop.flush()
+    for track in loop.take_finished():
+        if track.ending == "cut" and track.text.characters and not track.is_echo:
+            rect = track.rect_at(track.end)
+            covered = sum(rect.share_inside(word) for word in sample.words)
+            if not 0.05 < covered < 0.5:
+                yield features(track), covered >= 0.5
+
+
+def fit(folder: Path, feed: Feed, count: int) -> dict[str, float]:
+    """Return the coefficients, from up to `count` pictures of each kind."""
+    stages, materials = Extractor(models=folder).stages, feed.materials
+    samples = chain(
+        _synthetic(materials, count, random.Random(0)),
+        _without_text(materials, count),
+        islice(_labelled(chain(*feed.images())), count),
+    )
+    rows = [row for sample in samples for row in labelled_rows(stages, sample)]
+    inputs = torch.tensor([[values[name] for name in PRIOR] for values, _ in rows])
+    labels = torch.tensor([float(label) for _, label in rows])
+    prior = torch.tensor(list(PRIOR.values()))
+    weights = calibrate.logistic_regression(inputs, labels, prior, _PULL)
+    said = inputs @ weights > 0
+    for name, kind in (("text", labels == 1), ("texture", labels == 0)):
+        print(f"{said[kind].sum()} of {kind.sum()} rows of {name} pass for text")
+    return {name: round(weight, 3) for name, weight in zip(PRIOR, weights.tolist(), strict=True)}

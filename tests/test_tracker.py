@@ -1,0 +1,169 @@
+"""The tracker on fake readings, without weights."""
+
+import cmath
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.fake_pipeline import PITCH, SIZE, Drawn, track
+from tests.support import timed
+from vidtext.geometry import Pose
+from vidtext.text.alphabet import UNKNOWN
+
+_rng = random.Random(0)
+_WORDS = "amber brook cedar delta ember frost grove haven inlet jetty knoll ledge".split()
+PAGE = [f"{n:02} {' '.join(_rng.sample(_WORDS, 3 + n % 3))}" for n in range(40)]
+
+
+def page_at(offset):
+    return [
+        Drawn(text, 40, y) for n, text in enumerate(PAGE) if 10 < (y := 20 + 28 * n - offset) < 350
+    ]
+
+
+@pytest.mark.parametrize(
+    "offset",
+    [
+        lambda time: 84 * int(time / 0.4),
+        lambda time: 28 * int(time / 0.12),
+        lambda time: 200 * time,
+        lambda time: 224 * (0.6 < time < 1.4) + 56 * (time > 1),
+    ],
+    ids=["wheel", "terminal", "smooth", "there and back"],
+)
+def test_a_scrolled_row_is_followed_and_not_read_again(offset):
+    result = track(lambda time: page_at(offset(time)), 2)
+    shown = [{row.text for row in page_at(offset(n / 25))} for n in range(50)]
+    entries = [t for before, now in zip([set(), *shown], shown, strict=False) for t in now - before]
+    texts = [line.text for line in result.lines]
+    assert set(texts) == set(entries) and len(texts) <= len(entries)
+    assert result.stats.crops_read <= 1.5 * len(entries)
+
+
+def hand_held(time):
+    turn = cmath.rect(1 + 0.08 * time, 0.02 * time)
+    shake = complex(*(random.Random(round(time * 25) + n).uniform(-4, 4) for n in (0, 1000)))
+    return Pose(turn, (320 + 180j) * (1 - turn) + 50 * time + shake)
+
+
+@pytest.mark.parametrize("blurred", [(), (1.0, 1.04, 1.08)], ids=["sharp", "blurred"])
+def test_a_sign_is_one_scene_line_whose_words_are_placed_at_every_moment(blurred):
+    sign = Drawn("PLATFORM NINE", 150, 140)
+    (line,) = track(lambda _: [sign], 2, hand_held, lambda time: 5 * (time in blurred)).lines
+    assert (line.text, line.start, line.end, line.role) == (sign.text, 0, 2, "scene")
+    for time in (n / 25 for n in range(50)):
+        left, top, right, bottom = line.words[1].box_at(time)
+        centre = complex((left + right) / 2 * SIZE[0], (top + bottom) / 2 * SIZE[1])
+        assert abs(centre - hand_held(time)(complex(150 + 11 * PITCH, 140))) < 6
+
+
+def test_a_caption_that_shakes_is_one_line():
+    def show(time):
+        rng = random.Random(time)
+        dx, dy = (rng.uniform(-9, 9) * (time > 0.6) for _ in "xy")
+        return [Drawn("Hold on tight", 240 + dx, 310 + dy)]
+
+    assert timed(track(show, 2)) == [("Hold on tight", 0, 2)]
+
+
+def test_readings_vote_character_by_character():
+    slips = ["Harbovr gate", "Hanbour gate", "Harbour gale", "Harbour qate"]
+
+    def show(time):
+        return [Drawn("Harbour gate", 150, 140, slips[min(int(time * 25 + 2) // 5, 3)], 0.85)]
+
+    assert track(show, 2, hand_held).text == "Harbour gate"
+
+
+def test_a_word_read_well_outlasts_worse_readings():
+    def show(time):
+        late = {"reads_as": "    wims the vate", "probability": 0.7} if time else {}
+        return [Drawn("MNS wins the vote", 150, 140, **late)]
+
+    assert track(show, 3, hand_held).text == "MNS wins the vote"
+
+
+def test_a_misreading_with_the_same_strokes_is_no_new_line_and_a_changed_digit_is():
+    def show(time):
+        return [Drawn("Leaves at 6:15" if time < 1 else "Leaves at 6:45", 200, 310)]
+
+    assert timed(track(show, 2)) == [("Leaves at 6:15", 0, 1), ("Leaves at 6:45", 1, 2)]
+
+
+def test_captions_of_one_word_stay_apart():
+    words = ["the", "then", "and", "nobody", "body", "a", "and"]
+
+    def show(time):
+        word = words[round(time * 25) // 6]
+        return [Drawn(word, 320 - PITCH * len(word) / 2, 310)]
+
+    assert [line.text for line in track(show, 0.24 * len(words)).lines] == words
+
+
+RUN = "今天的市场收高。山口被大雪封住了。列车已经恢复运行，请各位旅客留意站内的广播和屏幕。"
+
+
+@pytest.mark.parametrize("seams", [(), (2.0, 3.6)], ids=["whole", "in chunks"])
+def test_a_ticker_without_spaces_is_stitched_into_sentences(seams):
+    result = track(lambda time: [Drawn(RUN * 2, 640 - 250 * time, 330)], 6, seams=seams)
+    assert [line.text for line in result.lines] == [f"{part}。" for part in RUN.split("。")[:3]] * 2
+    assert {line.role for line in result.lines} == {"scrolling"}
+
+
+def test_typing_without_spaces_is_one_line():
+    assert timed(track(lambda t: [Drawn(RUN[: min(2 + int(t * 5), 8)], 100, 310)], 2)) == [
+        (RUN[:8], 0, 2)
+    ]
+
+
+def test_an_unknown_character_does_not_hide_its_run():
+    result = track(lambda _: [Drawn(RUN[:8], 100, 310, RUN[:3] + UNKNOWN + RUN[4:8])], 1)
+    assert result.text.split() == [RUN[:3], RUN[4:8]] and len(result.unread) == 1
+
+
+def test_an_unknown_script_is_unread():
+    result = track(lambda t: [Drawn("abcdefg" if t < 1 else "HIJKLMN", 100, 310, UNKNOWN * 7)], 2)
+    assert not result.lines and [(u.start, u.end) for u in result.unread] == [(0, 1), (1, 2)]
+
+
+def test_roll_up_captions_are_subtitles():
+    def show(time):
+        newest = int(time / 0.6)
+        return [
+            Drawn(PAGE[n], 150, 330 - 26 * (newest - n))
+            for n in range(max(newest - 2, 0), newest + 1)
+        ]
+
+    result = track(show, 3)
+    assert [(line.text, line.role) for line in result.lines] == [(t, "subtitle") for t in PAGE[:5]]
+
+
+def test_a_clock_is_one_line_across_a_seam():
+    result = track(lambda time: [Drawn(f"10:04:{10 + int(time)}", 20, 30)], 11, seams=(5.4,))
+    assert timed(result) == [("10:04:10", 0, 11)] and result.lines[0].last_text >= "10:04:19"
+
+
+_CUE = st.tuples(
+    st.sampled_from(["Good morning", "Good evening", "Room 15", "Room 16", "Yes"]),
+    st.integers(0, 4),
+    st.integers(1, 14),
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(_CUE, min_size=1, max_size=4), st.sets(st.integers(1, 40), max_size=3))
+def test_any_schedule_of_cues_comes_back_wherever_the_seams_are(schedule, seams):
+    cues, frame = [], 0
+    for text, gap, length in schedule:
+        frame += gap or int(bool(cues) and cues[-1][0] == text)
+        cues.append((text, frame / 25, (frame + length) / 25))
+        frame += length
+
+    def show(time):
+        return [
+            Drawn(t, 320 - PITCH * len(t) / 2, 310) for t, start, end in cues if start <= time < end
+        ]
+
+    assert timed(track(show, frame / 25, seams=[n / 25 for n in seams])) == cues

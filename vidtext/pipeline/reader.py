@@ -1,0 +1,57 @@
+"""Reads what the tracker asks for, and decides which doubtful rows are worth more tries."""
+
+from collections.abc import Callable
+
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE, Reading, RowReader
+from vidtext.recognition.recognize import Recognizer
+from vidtext.tracking.observation import Request
+
+_OTHER_STRETCHES = (1.35, 1.1, 1.25)
+_MOST_RETRIES, _RETRIES_PER_SECOND = 12.0, 1.0
+_BATCH = 16  # Rows between two looks at the clock.
+
+
+class Reader:
+    def __init__(self, recognizer: Recognizer, must_stop: Callable[[], bool]) -> None:
+        self.rows, self._must_stop = RowReader(recognizer), must_stop
+        self._retries, self._retried_at = _MOST_RETRIES, 0.0
+
+    def __call__(self, frame: Frame, requests: list[Request]) -> list[Reading]:
+        """Return a reading for each request; for only the first ones, if the run must stop."""
+        readings: list[Reading] = []
+        for start in range(0, len(requests), _BATCH):
+            if self._must_stop():
+                break
+            batch = requests[start : start + _BATCH]
+            first = iter(self.rows.read(frame, [r.rect for r in batch if not r.attempt]))
+            for request in batch:
+                if request.attempt:
+                    stretch = _OTHER_STRETCHES[request.attempt % len(_OTHER_STRETCHES)]
+                    readings += self.rows.read(frame, [request.rect], stretch)
+                else:
+                    readings.append(self._improved(frame, request, next(first)))
+        return readings
+
+    def _improved(self, frame: Frame, request: Request, first: Reading) -> Reading:
+        """Try harder, but not without end: a blackboard of scrawl stays scrawl in every frame."""
+        if not (request.thorough and _is_promising(request, first)):
+            return first
+        if first.legibility > 0.85:
+            return self.rows.improve(frame, first)
+        earned = _RETRIES_PER_SECOND * (frame.time - self._retried_at)
+        self._retries, self._retried_at = min(self._retries + earned, _MOST_RETRIES), frame.time
+        if self._retries < 1:
+            return first
+        reading = self.rows.improve(frame, first)
+        self._retries -= reading.legibility < SURE
+        return reading
+
+
+def _is_promising(request: Request, first: Reading) -> bool:
+    short = request.rect.length < 2 * request.rect.height
+    return (
+        request.score > 0.9
+        or first.legibility > (0.5 if short else 0.7)
+        or (bool(request.rect.angle) and request.score > 0.7)
+    )

@@ -1,0 +1,169 @@
+"""Decides whether a reading continues a track, or shows its successor.
+
+Readings slip, so the pixels decide: a character is replaced only if it reads differently and has
+also lost its strokes. The surer both readings are, the fewer strokes it has to lose.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from vidtext.geometry import Pose, shared
+from vidtext.media.frame import Frame
+from vidtext.text.alphabet import UNKNOWN
+from vidtext.tracking import parameters as p
+from vidtext.tracking.differences import STRAY_MARKS, Difference, Edit, registered
+from vidtext.tracking.follower import Follower
+from vidtext.tracking.history import History, dated
+from vidtext.tracking.observation import Observation
+from vidtext.tracking.strokes import Strokes
+from vidtext.tracking.votes import Character, Text, spelled
+
+_VANISHED = 0.55  # The loss at which an unread character has gone.
+_STEADY = 0.92  # With this share of its strokes, a moving row is where it is thought to be.
+_LEAST_CORRECTION = 0.2  # In heights. Less is only the jitter of readings.
+
+
+def meets(follower: Follower, seen: Observation) -> bool:
+    rect, angle = follower.rect, follower.rect.angle
+    if np.cos(angle - seen.rect.angle) < 0.9 or not seen.rect.on_same_row(follower.claim):
+        return False
+    # A label beside a ticker is touched by its claim and its reading's margin, and no more.
+    overlap = shared(rect.spans(angle)[0], seen.rect.spans(angle)[0])
+    return overlap > 0.5 * min(rect.length, seen.rect.length, 3 * rect.height)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A reading, laid on a track."""
+
+    follower: Follower
+    seen: Observation
+    text: Text  # The reading's, in the track's coordinates.
+    pose: Pose  # The track's, corrected by the reading.
+    difference: Difference
+
+    @classmethod
+    def of(cls, follower: Follower, seen: Observation, history: History) -> "Comparison":
+        """New characters of a still row get the times at which they came."""
+        comparison = cls._laid(follower, seen, seen.text)
+        edits = comparison.difference.edits
+        if follower.is_moving or all(len(edit.new) <= len(edit.old) for edit in edits):
+            return comparison
+        strokes, text = Strokes(history.frame.grey, seen), seen.text
+        text = text.having(dated(strokes, text.candidates, history, follower.track.start))
+        return cls._laid(follower, seen, text)
+
+    @classmethod
+    def _laid(cls, follower: Follower, seen: Observation, text: Text) -> "Comparison":
+        track, pose, old = follower.track, follower.pose, follower.track.text.characters
+        mapping = (pose.inverse() @ seen.pose).level(text.rect.centre)
+        text = text.mapped(mapping)
+        centre, height = text.rect.centre, text.rect.height
+        if follower.is_sliding:
+            # A ticker may pass behind a logo or the edge of a panel.
+            ends = text.candidates[:1] + text.candidates[-1:]
+            text = text.having(c._replace(clipped=c.clipped or c in ends) for c in text.candidates)
+            old = tuple(c for c in old if text.seen[0] - height < c.x < text.seen[1] + height)
+        steady = _STEADY if track.time_moving > p.AT_REST else p.PRESENT
+        if follower.place.match.share < steady and (fix := registered(old, text.characters)):
+            shift, zoom = abs(fix(centre) - centre), abs(fix.turn - 1) * text.rect.length / 2
+            reach = height if follower.is_moving else height / 2
+            if shift + zoom > _LEAST_CORRECTION * height and shift < reach:
+                text, pose = text.mapped(fix), seen.pose @ (fix @ mapping).inverse()
+        return cls(follower, seen, text, pose, Difference.between(old, text.characters))
+
+    def continues(self, time: float) -> bool:
+        follower, kept, edits = self.follower, self.difference.kept, self.difference.edits
+        if follower.is_sliding and not follower.changed:
+            return True
+        unknown = [c for c in kept if c.text == UNKNOWN]  # They all read alike.
+        gone = follower.changed and follower.place.match.share < p.PRESENT
+        if gone and (not kept or follower.losses(kept).mean() > 1 - p.PRESENT):
+            # The strokes vouch for nothing: it has faded, blurred, grown or changed colour.
+            news = [e for e in edits if e.new or any(c.end is None for c in e.old)]
+            conflict = any(e.sureness > p.CONFLICT and not e.is_clipped for e in news)
+            alike = self.difference.likeness > p.LEAST_LINK and 2 * len(unknown) <= len(kept)
+            return alike and not conflict
+        plain = follower.changed and not follower.is_noisy and len(unknown) > 1
+        if plain and (follower.losses(unknown) > _VANISHED).mean() > 0.2:
+            return False
+        return not any(self._is_replacement(edit, time) for edit in edits)
+
+    def apply(self, frame: Frame) -> None:
+        """Add the reading to the track."""
+        if self._is_obscured:
+            self.follower.pass_over(frame, self.seen)
+        else:
+            self.follower.vote(frame, self.seen, self._kept(frame.time), self.text, self.pose)
+
+    @property
+    def _is_obscured(self) -> bool:
+        """Whether a row that has stood is fading, dissolving or partly covered."""
+        follower, track = self.follower, self.follower.track
+        disturbed = follower.changed or follower.obscured_at is not None
+        if not disturbed or follower.is_moving or track.end - track.start < p.BRIEF:
+            return False
+        if any(self._is_covered(edit) for edit in self.difference.edits):
+            return True
+        worse = self.text.confidence < p.MUCH_WORSE * track.text.confidence
+        return worse and any(edit.old or edit.changes_a_word for edit in self.difference.edits)
+
+    def _is_covered(self, edit: Edit) -> bool:
+        """Whether a reading skips characters whose strokes are mostly there."""
+        skips = len(edit.old) > len(edit.new) + 1
+        return skips and bool(self.follower.losses(edit.old).mean() < 1 - p.PRESENT)
+
+    def _is_replacement(self, edit: Edit, time: float) -> bool:
+        follower, track = self.follower, self.follower.track
+        if not edit.changes_a_word or (edit.is_clipped and follower.is_moving):
+            return False
+        if not edit.old:
+            newest = max(c.start for c in track.text.characters)
+            paused = min(c.start for c in edit.new) - newest > p.KEYSTROKE_PAUSE
+            return paused and edit.sureness > p.CONFLICT and not follower.is_moving
+        if any(c.end is not None for c in edit.old):
+            return bool(edit.new) and edit.sureness > p.CONFLICT
+        if self._is_covered(edit):
+            return False
+        if follower.obscured_at is not None:
+            return edit.sureness > p.CONFLICT and not self._is_obscured
+        if not follower.changed or not edit.sureness:
+            return False
+        if edit.sureness < 0.8 and time - track.start < p.BRIEF:
+            return False  # It is still fading or flying in.
+        unsure, sure = p.REPLACED_LOSS
+        needed = unsure + (sure - unsure) * edit.sureness + p.MOTION_SLACK * follower.is_noisy
+        return bool(follower.losses(edit.old).max() > needed)
+
+    def _kept(self, time: float) -> Text:
+        """Return the track's text, marked with what this reading shows to have gone."""
+        follower, track = self.follower, self.follower.track
+        marked: dict[float, Character | None] = {}  # By place.
+        for edit in self.difference.edits:
+            grows = len(edit.new) > len(edit.old) == 1 and not (edit.before and edit.after)
+            if grows or (edit.new and all(c.text in STRAY_MARKS for c in edit.old)):
+                # It was half a letter, or a cursor.
+                marked |= {c.x: c._replace(clipped=True) for c in edit.old}
+            elif follower.is_sliding:
+                # What has not come along with the rest of a ticker was a label at its far end.
+                leading = edit.before if follower.velocity.real < 0 else edit.after
+                if leading and edit.old and np.mean(follower.losses(edit.old)) > _VANISHED:
+                    marked |= dict.fromkeys(c.x for c in edit.old)
+            elif edit.new:
+                continue
+            elif time - track.start < 2 * p.BRIEF and _is_left_over(edit, track.replaced):
+                marked |= dict.fromkeys(c.x for c in edit.old)
+            elif np.mean(follower.losses(edit.old, if_none=len(edit.old) > 2)) > _VANISHED:
+                stray = all(c.text in STRAY_MARKS or c.sureness < 0.5 for c in edit.old)
+                marked |= {c.x: None if stray else c._replace(end=c.end or time) for c in edit.old}
+        if not marked:
+            return track.text
+        changed = ((c, marked.get(c.x, c)) for c in track.text.candidates)
+        return track.text.having(new._replace(space=old.space) for old, new in changed if new)
+
+
+def _is_left_over(edit: Edit, line_before: str) -> bool:
+    """In a dissolve, the first reading also has words of the line before."""
+    return len(edit.old) > 1 and fuzz.partial_ratio(spelled(edit.old), line_before) > 75

@@ -1,0 +1,124 @@
+"""Lays one text on another, and lists how they differ."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby
+from statistics import median
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from vidtext.geometry import Pose
+from vidtext.text.alphabet import UNKNOWN
+from vidtext.tracking.votes import Character, Characters, aligned, extent, is_unspaced
+
+STRAY_MARKS = " *<>|\\/~^_=+'`•-"  # What a cursor, or something behind the row, may be read as.
+_MOST_ZOOM = 1.5
+_WIPED_AT_ONCE = 3  # Characters that a wipe's edge may garble.
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A run of characters that were swapped, added or removed."""
+
+    old: list[Character]
+    new: list[Character]
+    before: Character | None  # The kept character on its left, as the new text has it.
+    after: Character | None
+
+    @property
+    def sureness(self) -> float:
+        """How sure both readings are of their sides of it."""
+        sides = [side for side in (self.old, self.new) if side]
+        return min(max(c.sureness * (c.text not in STRAY_MARKS) for c in side) for side in sides)
+
+    @property
+    def is_clipped(self) -> bool:
+        return any(side and all(c.clipped for c in side) for side in (self.old, self.new))
+
+    @property
+    def changes_a_word(self) -> bool:
+        """False if it only adds or removes whole words."""
+        if self.old and self.new:
+            return True
+        first, *_, last = (self.old or self.new) * 2
+        if is_unspaced(first.text):
+            return bool(self.before and self.after)
+        touches_left = self.before is not None and first.space <= 0
+        touches_right = self.after is not None and self.after.left - last.right < 0.2 * last.height
+        return touches_left or touches_right
+
+
+@dataclass(frozen=True)
+class Difference:
+    kept: list[Character]  # As the old text has them.
+    edits: list[Edit]
+
+    @classmethod
+    def between(cls, old: Characters, new: Characters) -> "Difference":
+        runs = [
+            (same, list(pairs))
+            for same, pairs in groupby(
+                aligned(old, new),
+                lambda pair: bool(pair[0] and pair[1] and pair[0].text == pair[1].text),
+            )
+        ]
+        edits = [
+            Edit(
+                [a for a, _ in pairs if a],
+                [b for _, b in pairs if b],
+                runs[index - 1][1][-1][1] if index else None,
+                runs[index + 1][1][0][1] if index + 1 < len(runs) else None,
+            )
+            for index, (same, pairs) in enumerate(runs)
+            if not same
+        ]
+        return cls([a for same, pairs in runs if same for a, _ in pairs if a], edits)
+
+    @property
+    def likeness(self) -> float:
+        """The share of the shorter text that the other has too."""
+        shorter = min(sum(len(e.old) for e in self.edits), sum(len(e.new) for e in self.edits))
+        return len(self.kept) / max(len(self.kept) + shorter, 1)
+
+
+def is_mixture(text: str, before: str, after: str) -> bool:
+    """Whether a text begins like one of the others and ends like the other, as during a wipe."""
+    for left, right in ((before, after), (after, before)):
+        head, tail = Prefix.similarity(text, left), Postfix.similarity(text, right)
+        own = head > Prefix.similarity(text, right) and tail > Postfix.similarity(text, left)
+        if own and head + tail >= max(len(text) - _WIPED_AT_ONCE, 2 * _WIPED_AT_ONCE):
+            return True
+    return False
+
+
+def registered(old: Characters, new: Characters) -> Pose | None:
+    """Return the zoom and shift that lay `new` on `old`, judging by the characters they share."""
+    if not (old and new):
+        return None
+    first, second = [c.text for c in old], [c.text for c in new]
+    if first == second:
+        there, here = extent(old), extent(new)
+        scale = max(there.length, there.height) / max(here.length, here.height, 1e-3)
+        return Pose(scale, there.centre - scale * here.centre)
+    blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
+    longest = max(
+        blocks, key=lambda block: block.size - first[block.a : block.a + block.size].count(UNKNOWN)
+    )
+    if longest.size < min(2, len(old), len(new)):
+        return None
+    seed, seen = old[longest.a + longest.size // 2], new[longest.b + longest.size // 2]
+    # A letter may also match by chance, far from where the longest run puts it.
+    pairs = [
+        (a, b)
+        for block in blocks
+        for a, b in zip(old[block.a :][: block.size], new[block.b :], strict=False)
+        if abs(a.x - seed.x - b.x + seen.x) < 0.2 * abs(a.x - seed.x) + 0.4 * a.height
+    ]
+    scale = 1.0
+    if (reach := pairs[-1][1].x - pairs[0][1].x) > 3 * seen.height:
+        scale = min(max((pairs[-1][0].x - pairs[0][0].x) / reach, 1 / _MOST_ZOOM), _MOST_ZOOM)
+        # A character's place is known only to within a part of its width.
+        scale = 1.0 if abs(scale - 1) * reach < 0.4 * seen.height else scale
+    along = median(a.x - scale * b.x for a, b in pairs)
+    across = median(a.top + a.bottom - scale * (b.top + b.bottom) for a, b in pairs) / 2
+    return Pose(scale, complex(along, across))

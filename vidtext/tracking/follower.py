@@ -1,0 +1,295 @@
+"""Follows one track from frame to frame by its strokes, and says when it needs reading."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vidtext.geometry import Pose, Rect, hull
+from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE
+from vidtext.selection.select import change
+from vidtext.tracking import parameters as p
+from vidtext.tracking import votes
+from vidtext.tracking.history import History, dated
+from vidtext.tracking.locating import Effort, Place, locate
+from vidtext.tracking.margin import Margin
+from vidtext.tracking.motion import Motion
+from vidtext.tracking.observation import Observation
+from vidtext.tracking.strokes import Strokes
+from vidtext.tracking.track import Track
+from vidtext.tracking.votes import Characters, Text
+
+
+class Follower:
+    def __init__(self, frame: Frame, seen: Observation) -> None:
+        window = seen.rect.bounds()[::2]
+        self.track = Track(
+            frame.size,
+            frame.time,
+            frame.end,
+            seen.text,
+            [(frame.time, seen.pose)],
+            window,
+            frame.time,
+        )
+        self.changed = False  # The pixels differ, and no reading has yet said that it is the same.
+        self.lost_at: float | None = None  # Set while it is coasting.
+        self.reads = 1
+        self.disputed = False  # The last reading was sure, and differed from the votes.
+        self.obscured_at: float | None = None  # Since then, its strokes may be those of a blend.
+        self._time = self._moved_at = frame.time
+        self._false_alarms = 0.0
+        self.velocity = 0j  # Pixels a second, smoothed.
+        self._searches, self._searched = 0, frame.time
+        self.place = Place(Pose(), Strokes.NOTHING)
+        self.take_strokes(frame, seen)
+
+    def take_strokes(self, frame: Frame, seen: Observation) -> None:
+        self.seen, self.read_at, self.read_rect = seen, frame.time, seen.rect
+        showing = [c for c in self.track.text.characters if c.end is None and c.sureness > 0.8]
+        if showing and self.track.text.symbols != seen.text.symbols and not self.is_sliding:
+            # The reading has missed some of the row.
+            whole, angle = self.pose.place(votes.extent(showing)), seen.rect.angle
+            along = hull([whole.spans(angle)[0], seen.rect.spans(angle)[0]])
+            self.read_rect = Rect.spanning(along, seen.rect.spans(angle)[1], angle)
+        self.rect, self.searched_at = self.read_rect, self.read_rect.centre
+        self.strokes = strokes = Strokes(frame.grey, seen)
+        self.place = replace(self.place, drift=Pose(), match=strokes.match(frame.grey))
+        self._previous = self.place.match
+        self._false_alarms += self.changed
+        self.changed, self.lost_at = False, None
+        watchable = strokes.usable and not seen.rect.angle and seen.text.legibility > 0.8
+        self.margin = Margin(frame, seen, strokes) if watchable else None
+        track = self.track
+        track.score, track.contrast = (
+            max(track.score, seen.score),
+            max(track.contrast, strokes.contrast),
+        )
+        track.read_at = frame.time
+        track.window = hull([track.window, seen.rect.bounds()[::2]])
+
+    @property
+    def pose(self) -> Pose:
+        return self.track.path[-1][1]
+
+    @property
+    def is_moving(self) -> bool:
+        return self.place.step is not None
+
+    @property
+    def is_sliding(self) -> bool:
+        """Whether it moves along its own length, by itself: more text may be following it in."""
+        if self.place.step is None or self.rect.angle or self.place.carried > self.place.travelled:
+            return False
+        return abs(self.velocity.real) > max(4 * abs(self.velocity.imag), 0.7 * self.rect.height)
+
+    @property
+    def claim(self) -> Rect:
+        """The screen that it accounts for."""
+        if not self.is_sliding:
+            return self.rect
+        along, _ = Rect.around([self.rect, self.seen.rect.grown(self.rect.height, 0)], 0).spans(0)
+        return Rect.spanning(along, self.rect.spans(0)[1], 0)
+
+    def follow(self, frame: Frame, motion: Motion, is_text: bool) -> None:
+        """Find the strokes in the next frame, and set `changed` if they differ."""
+        since, self._time = self._time, frame.time
+        self._false_alarms *= 0.5 ** ((frame.time - since) / p.ALARM_HALF_LIFE)
+        last = self.place
+        if self.lost_at is None:
+            self._previous = last.match
+        if not self.is_moving:
+            match = self.strokes.match(frame.grey, last.drift)
+            if match is last.match and self.strokes.usable:
+                return
+            self.place = Place(last.drift, match, None, last.carried, last.travelled)
+            if not self._has_changed(moving=False):
+                return
+        at_rest = not self.is_moving and since - self._moved_at >= p.AT_REST
+        effort = self._effort(is_text, at_rest)
+        last, still = replace(last, match=self._previous), self.place
+        self.place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort)
+        nudged = abs(self.place.drift(self.read_rect.centre) - self.rect.centre) < 2.5
+        if last.step is None and nudged and self._has_changed(moving=False):
+            self.place = still  # A 6 fits a 5 a little better one pixel away, and is no 5.
+        if self.place.match.share >= p.PRESENT:
+            self.lost_at = None
+        elif is_text and self.is_moving and self.track.is_scene_text and motion.camera:
+            self.lost_at = frame.time if self.lost_at is None else self.lost_at
+            self.place = replace(self.place, drift=motion.camera @ last.drift)
+        if self.place.drift != last.drift:
+            self._note_step(since, last)
+        elif frame.time - self._moved_at > (
+            p.STOPPED if self.track.time_moving > p.AT_REST else 0.1
+        ):
+            self.place, self.velocity = replace(self.place, step=None), 0j
+        self.changed = self._has_changed(self.is_moving)
+
+    def _effort(self, is_text: bool, at_rest: bool) -> Effort:
+        # A letter or two can be found almost anywhere.
+        telling = len(self.seen.text.candidates) > 2
+        return "least" if not is_text else "all" if telling and not at_rest else "shared"
+
+    def _note_step(self, since: float, last: Place) -> None:
+        track, place = self.track, self.place
+        track.move(since, self._time, place.drift @ last.drift.inverse() @ self.pose)
+        track.carried += place.carried - last.carried
+        track.travelled += place.travelled - last.travelled
+        track.time_moving += self._time - (self._moved_at if last.step else since)
+        rect = place.drift.place(self.read_rect)
+        speed = (rect.centre - self.rect.centre) / (
+            self._time - (self._moved_at if last.step else since) or 1
+        )
+        self.velocity = 0.6 * self.velocity + 0.4 * speed if last.step else speed
+        self._moved_at, self.rect = self._time, rect
+
+    def _has_changed(self, moving: bool) -> bool:
+        match, strokes = self.place.match, self.strokes
+        if match.share == 1:
+            return False
+        sudden = match.lost & ~self._previous.lost
+        if self.track.last_text is not None:
+            # A counter's digits change all the time, but the words around them must not.
+            words = votes.words(self.seen.text.characters)
+            fixed = [c for word in words if not any(c.text.isdigit() for c in word) for c in word]
+            losses = strokes.losses(sudden, [(c.left, c.right) for c in fixed])
+            return match.share < p.PRESENT / 2 or bool((losses > 2 * p.ALARM_LOSS).any())
+        if match.share < p.PRESENT or self.is_sliding:
+            return match.share < p.PRESENT
+        tolerance = min(p.ALARM_LOSS + p.ALARM_STEP * self._false_alarms, 0.5)
+        if moving:
+            return strokes.worst_cell(sudden) > tolerance + p.MOTION_SLACK
+        return (
+            strokes.worst_cell(sudden) > tolerance
+            or strokes.worst_cell(match.lost) > tolerance + 0.4
+        )
+
+    def losses(self, characters: Characters, if_none: float = 0.0) -> np.ndarray:
+        """Return the share of its strokes that each of the track's characters has lost."""
+        back = (self.place.drift @ self.seen.pose).inverse() @ self.pose
+        spans = [
+            (back(complex(min(c.left, c.x - c.height / 5), c.top)).real,
+             back(complex(max(c.right, c.x + c.height / 5), c.top)).real)
+            for c in characters
+        ]  # fmt: skip
+        return np.nan_to_num(self.strokes.losses(self.place.match.lost, spans), nan=if_none)
+
+    @property
+    def is_noisy(self) -> bool:
+        """Whether its strokes are lost often, without any change of text."""
+        return self.is_moving or self._false_alarms > 2.5
+
+    @property
+    def vanished(self) -> bool:
+        return self._previous.share > 0.85 and self.place.match.share < 0.45 and not self.is_noisy
+
+    def has_more_to_show(self) -> bool:
+        """Whether it has brought new words in, or has come out from behind an edge."""
+        if self.place.drift == Pose() or self.track.is_echo:
+            return False
+        moved, height = abs(self.rect.centre - self.searched_at), self.rect.height
+        if self.is_sliding:
+            return moved > max(0.3 * self.rect.length, 2.5 * height)
+        # All of a scene's rows fall due in the same frame, and share one search.
+        next_second = (
+            self._time // 1 > self._searched // 1 and self._time - self._searched > p.BRIEF
+        )
+        if next_second and self.track.is_scene_text and self._searches < p.SCENE_SEARCHES:
+            return True
+        waited = self._time - self.read_at > p.AT_REST
+        return (
+            waited and moved > 0.7 * height and any(c.clipped for c in self.track.text.characters)
+        )
+
+    def note_search(self) -> None:
+        self.searched_at, self._searched = self.rect.centre, self._time
+        self._searches += 1
+
+    def wants_vote(self) -> bool:
+        text, strength = self.track.text, self.place.match.strength
+        waited = self._time - self.read_at
+        if waited < p.VOTE_DELAYS[0] or self.track.is_echo or self.is_sliding:
+            return False
+        if strength > p.FADED_IN:
+            return True
+        if not self.disputed and (text.confidence >= SURE or text.legibility < 0.5):
+            return False
+        if strength * self.strokes.contrast > p.SHARPER * self.track.contrast:
+            return True
+        most = p.SCENE_VOTES if self.track.is_scene_text else len(p.VOTE_DELAYS)
+        if self.reads > most or waited < p.VOTE_DELAYS[min(self.reads, len(p.VOTE_DELAYS)) - 1]:
+            return False
+        if self.track.is_scene_text:
+            return strength > 0.9
+        # A still picture has little more to tell after a second look.
+        return self.disputed or (
+            text.legibility > 0.75 and (self.reads == 1 or abs(strength - 1) > 0.04)
+        )
+
+    def vote(self, frame: Frame, seen: Observation, kept: Text, text: Text, pose: Pose) -> None:
+        """Add a reading, `text`, to what is `kept` of the track's. The row is now at `pose`."""
+        if pose != self.pose:
+            jump = pose(text.rect.centre) - self.pose(text.rect.centre)
+            self.track.move(self._time if self.is_moving else self._time - 1e-3, frame.time, pose)
+            if not self.is_moving and abs(jump) > 1:
+                self.place, self._moved_at = replace(self.place, step=Pose(1, jump)), frame.time
+        grew = seen.rect.length > self.rect.length + 0.3 * seen.rect.height and not self.is_moving
+        self.track.text, self.obscured_at = votes.merged(kept, text), None
+        # Letters that are still arriving are read badly, so a row that grows is read anew.
+        self.disputed = grew or (
+            text.symbols not in self.track.text.symbols and text.confidence > SURE
+        )
+        self.reads = 1 if grew else self.reads + 1
+        self.take_strokes(frame, seen)
+
+    def pass_over(self, frame: Frame, seen: Observation) -> None:
+        """Take a reading's strokes but not its votes, and look again soon."""
+        if self.obscured_at is None:
+            self.obscured_at = frame.time
+        self.disputed, self.reads = True, 1 if self.changed else self.reads + 1
+        self.take_strokes(frame, seen)
+
+    def trace_back(self, history: History, not_before: float, others: list[Track]) -> None:
+        """Walk a new track back through earlier frames, to the first that shows it."""
+        track, later, place = self.track, history.frame, self.place
+        # One digit has most of another's strokes.
+        needed = p.PRESENT if len(track.text.candidates) > 2 else 0.8
+        for frame, motion in history.backwards(not_before):
+            last, match = place, self.strokes.match(frame.grey, place.drift)
+            if place.step is None and match.share > 0.85:
+                place = replace(place, match=match)
+            else:
+                effort = self._effort(
+                    True, place.step is None and self._time - later.time >= p.AT_REST
+                )
+                place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort, True)
+            # Rows of a page look much alike, and the one that stood here may have moved on.
+            taken = place.match.share < min(last.match.share - 0.03, 0.95) and any(
+                other.start <= frame.time
+                and other.rect_at(frame.time).on_same_row(place.drift.place(self.seen.rect))
+                for other in others
+            )
+            if place.match.share < needed or taken:
+                cut = (change(frame.thumbnail, later.thumbnail) > 25).mean() > 0.3
+                track.popped_up = place.match.share < needed - 0.15 and not cut and not last.step
+                place = last
+                break
+            if place.drift != last.drift:
+                if track.path[0][0] > later.time:
+                    track.path.insert(0, (later.time, track.path[0][1]))
+                track.path.insert(0, (frame.time, place.drift @ self.seen.pose))
+                track.time_moving += later.time - frame.time
+                if place.step and not self.is_moving and self._time - later.time < p.AT_REST:
+                    self.place = replace(self.place, step=place.step.inverse())
+                    here = self.rect.centre
+                    self.velocity = (here - place.drift(here)) / (self._time - frame.time or 1)
+            track.start, later = frame.time, frame
+        track.carried, track.travelled = place.carried, place.travelled
+        self.place = replace(self.place, carried=place.carried, travelled=place.travelled)
+        if not self.is_moving:
+            self._moved_at = track.path[-2][0] if track.path[1:] else track.start
+        text = track.text
+        if track.path[1:]:
+            track.text = text.having(c._replace(start=track.start) for c in text.candidates)
+        else:
+            track.text = text.having(dated(self.strokes, text.candidates, history, track.start))

@@ -1,0 +1,110 @@
+"""Finds a row's strokes in the next frame, or the one before, trying the cheapest guess first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from vidtext.geometry import Pose, Rect
+from vidtext.inference.pixels import Pixels
+from vidtext.tracking.motion import Motion
+from vidtext.tracking.parameters import FOUND_AFTER_JUMP, FOUND_ELSEWHERE
+from vidtext.tracking.strokes import Match, Strokes
+
+_CLEAN = 0.93  # A share of pairs that no other guess will beat.
+_BETTER = 0.05  # The gain in strength that a row at rest needs, to have moved.
+_NEARBY, _FARTHEST = 2, 48  # Pixels.
+
+Effort = Literal["least", "shared", "all"]
+"""Try only the steps that other rows took; also the picture's motion; also a search of its own."""
+
+
+@dataclass(frozen=True)
+class Place:
+    drift: Pose  # Since the strokes were taken.
+    match: Match
+    step: Pose | None = None  # What brought it here, while it is on the move.
+    carried: float = 0.0  # Pixels: how far the camera has taken it, and how far it went itself.
+    travelled: float = 0.0
+
+    @property
+    def is_independent(self) -> bool:
+        return self.travelled > 2 * self.carried + 8
+
+
+def locate(
+    strokes: Strokes,
+    rect: Rect,
+    last: Place,
+    grey: Pixels,
+    motion: Motion,
+    effort: Effort,
+    backwards: bool = False,
+) -> Place:
+    """`rect` is where the strokes were taken. If not found, they stay, with a poor match."""
+    here = last.drift(rect.centre)
+    still = strokes.match(grey, last.drift)
+    best, drift = still, last.drift
+    needed = still.strength + (_BETTER if last.step is None else -0.01)
+    for step, reach in _guesses(last, rect, motion, effort, backwards):
+        guess = step @ last.drift
+        match = strokes.match(grey, guess)
+        worse = match.strength < 0.9 * last.match.strength or match.share < _CLEAN
+        if reach and worse and (better := strokes.search(grey, guess, reach)) != guess:
+            guess, match = better, strokes.match(grey, better)
+        jumps = abs(guess(rect.centre) - here) > rect.height and last.step is None
+        if (
+            match.share > (FOUND_AFTER_JUMP if jumps else FOUND_ELSEWHERE)
+            and match.strength > needed
+        ):
+            best, drift, needed = match, guess, match.strength
+        if best.share > min(_CLEAN, last.match.share - 0.08):
+            break
+    if drift == last.drift:
+        return Place(drift, best, last.step, last.carried, last.travelled)
+    step, moved = drift @ last.drift.inverse(), drift(rect.centre) - here
+    camera = None if last.is_independent or effort == "least" else motion.camera
+    swept = (camera.inverse() if backwards else camera)(here) - here if camera else 0j
+    if abs(moved - swept) >= abs(moved):
+        swept = 0j
+    forwards = step.inverse() if backwards else step
+    if (
+        step.turn == 1
+        and best.share > _CLEAN
+        and abs(moved) > _NEARBY
+        and forwards not in motion.taken
+    ):
+        motion.taken.append(forwards)
+    return Place(drift, best, step, last.carried + abs(swept), last.travelled + abs(moved - swept))
+
+
+def _guesses(
+    last: Place, rect: Rect, motion: Motion, effort: Effort, backwards: bool
+) -> Iterator[tuple[Pose, int]]:
+    """Yield steps, each with the pixels to search around it."""
+
+    def turned(step: Pose) -> Pose:
+        return step.inverse() if backwards else step
+
+    for step in motion.taken[:3]:
+        yield turned(step), 0
+    if effort == "least":
+        return
+    if last.step and last.is_independent:
+        yield Pose(1, last.step(rect.centre) - rect.centre), _NEARBY
+    if motion.camera and _is_noticeable(motion.camera, rect):
+        yield turned(motion.camera), _NEARBY
+    yield Pose(), _NEARBY
+    for step in motion.shifts:
+        # A word that moves sideways alone may be a part of the next cue: "the", then "then".
+        if (
+            effort == "all"
+            or abs(step.shift.imag) > abs(step.shift.real)
+            or abs(step.shift) > 4 * rect.height
+        ):
+            yield turned(step), motion.precision
+    if effort == "all":
+        yield Pose(), min(max(round(1.5 * rect.height), 16), _FARTHEST)
+
+
+def _is_noticeable(camera: Pose, rect: Rect) -> bool:
+    return abs(camera(rect.centre) - rect.centre) + abs(camera.turn - 1) * rect.length > 0.1

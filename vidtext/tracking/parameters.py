@@ -1,0 +1,52 @@
+"""The numbers that set how tracks are followed, matched and linked.
+
+Times are in seconds, and lengths in the row's heights. Whether a row is text at all depends on the
+weights: that is fitted, and stored with them (see `verdict`).
+"""
+
+# Strokes. A loss is the share of stroke pairs that have lost their contrast.
+PRESENT = 0.6  # With this share of its pairs kept, a row is still there.
+FOUND_ELSEWHERE = 0.72  # The share that a row must have in a new place, to have moved there.
+FOUND_AFTER_JUMP = 0.88  # The same for a long step, since many rows look somewhat alike.
+ALARM_LOSS = 0.11  # A sudden loss within one character's width, which asks for a reading.
+ALARM_STEP = 0.1  # Added to that by each alarm that proves false.
+ALARM_HALF_LIFE = 3.0
+MOTION_SLACK = 0.4  # Added while a row moves, as blur and rounding also cost pairs.
+MUCH_WORSE = 0.6  # Times the track's confidence: a reading below this shows a blend or an obstacle.
+REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from unsure to sure.
+
+# Motion.
+AT_REST = 0.15  # After standing this long, a row moves only together with something else.
+STOPPED = 0.6  # Without a step for this long, it is no longer moving.
+COASTING = 0.5  # How long a blurred or hidden sign is carried along by the camera's motion.
+TICKER_TRAVEL, TICKER_TIME = 6.0, 0.7  # A title that flies in does less of one or the other.
+
+# Reading again.
+VOTE_DELAYS = (0.1, 0.25, 0.6)  # Between the readings of doubtful text.
+SCENE_VOTES = 6  # A moving camera gives new views, so a doubtful sign is read more often.
+SCENE_SEARCHES = 2  # A sign is also detected anew, a second apart: its first box may be poor.
+SHARPER = 1.15  # Times its best contrast so far, at which a doubtful row is read again.
+FADED_IN = 1.6  # The same for a sure row.
+
+# Lines that grow.
+KEYSTROKE_PAUSE = 0.5  # After this, a longer word is a new cue and not the next keystroke.
+WORD_PAUSE = 1.2  # The same for a centred line that makes room for another word.
+
+# Linking.
+BRIEF = 0.3  # A shorter track may be a piece of a wipe, dissolve or flight. Events wait this long.
+LONGEST_GAP = 2.0  # For a track that was lost, and did not plainly vanish.
+LONGEST_JUMP = (4.0, 3.0)  # Along and across, between two tracks of one line.
+LEAST_LINK = 0.65
+CONFLICT = 0.7  # Two readings of one character, both this sure, belong to different lines.
+
+# Verdicts, as probabilities.
+IS_TEXT = 0.55
+LEGIBLE_WORD, LEGIBLE_ROW, LEGIBLE_AMONG_UNKNOWN = 0.55, 0.7, 0.92  # Means over the characters.
+SMALLEST_LEGIBLE = 7  # Pixels of ink height.
+
+# Counters.
+LONGEST_TICK = 1.25
+COUNTER_CHECKS = 1.0  # Between the readings of a known counter.
+
+# The frames that a new row is traced back through.
+HISTORY_SECONDS, HISTORY_BYTES, HISTORY_FRAMES = 1.4, 150_000_000, 360
