@@ -19,7 +19,7 @@ from vidtext.text.alphabet import BLANK, UNKNOWN, compose, spell
 from vidtext.text.scripts import Script, resolve_twins
 
 _HEIGHT, _WIDTH_STEP, _STRIDE = 48, 32, 8
-_DOUBTFUL = 0.9  # A row with a symbol below this goes to the second reader.
+_DOUBTFUL = 0.97  # A row with a symbol below this goes to the second reader.
 _CONVINCING = 0.9  # What its reading of an unknown script must reach.
 
 
@@ -57,7 +57,7 @@ class PaddleModel:
         letters = [char for char in text if unicodedata.category(char)[0] in "LM"]
         foreign = {part for char in set(letters) - self._characters for part in spell(char)}
         sure = [s.probability for s in symbols if s.text in foreign and not s.text.isascii()]
-        return sum(sure) < _DOUBTFUL
+        return sum(sure) < _CONVINCING
 
 
 class SecondReader:
@@ -79,12 +79,14 @@ class SecondReader:
 
     def _is_worth_asking(self, reading: StripReading) -> bool:
         doubtful = any(s.probability < _DOUBTFUL or s.text == UNKNOWN for s in reading.symbols)
-        return doubtful and self._model.can_spell(reading.symbols)
+        return (doubtful or not reading.symbols) and self._model.can_spell(reading.symbols)
 
 
 def _is_better(theirs: list[Symbol], ours: list[Symbol]) -> bool:
-    if len(theirs) < 0.6 * len(ours):
+    if len(theirs) <= 0.6 * len(ours):
         return False  # It passes over what it does not know.
+    if not ours:
+        return _likelihood(theirs) > 0.4
     if sum(symbol.probability for symbol in ours if symbol.text == UNKNOWN) > 1.5:
         return min(symbol.probability for symbol in theirs) > _CONVINCING
     return _likelihood(theirs) > _likelihood(ours) ** 2
