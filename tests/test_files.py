@@ -10,7 +10,8 @@ import pytest
 from tests.support import line, run, transcript
 from vidtext import Library, OutputError, Problem
 from vidtext.cli.output import Output
-from vidtext.pipeline.batch import below_common_folder, list_inputs
+from vidtext.formats.registry import Document
+from vidtext.pipeline.batch import below_common_folder, list_inputs, result_paths
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def linked(tmp_path, plain_clip):
     ("command", "sign"),
     [
         (["extract"], "gate 42"),
-        (["scan", "--contacts"], '"in/link/a.mp4"'),
+        (["scan", "--contacts"], '"in/link/a.mp4", "verdict"'),
         (["index", "--db", "library.db"], "1 read"),
     ],
 )
@@ -59,9 +60,30 @@ def test_namesakes_on_different_drives():
     assert below(r"\\nas\tv\a.mp4", r"C:\a.mp4") == ["nastv/a.mp4", "C/a.mp4"]
 
 
+def test_results_of_the_longest_names_can_be_written(tmp_path):
+    names = ["字" * 83 + ending for ending in ("1.mp4", "2.mp4")] + ["a" * 246 + ".mp4"]
+    paths = result_paths({name: Path(name) for name in names}, tmp_path, ".json")
+    for path in paths.values():
+        path.touch(exist_ok=False)
+    assert paths[names[2]].name == f"{names[2]}.json"
+
+
+def test_a_tilde_that_the_shell_left(plain_clip, tmp_path):
+    run("extract", plain_clip, "--out=~/a.srt", env=os.environ | {"HOME": str(tmp_path)})
+    assert "gate 42" in (tmp_path / "a.srt").read_text()
+
+
+def test_scan_owes_a_verdict_to_a_video_that_it_cannot_read(plain_clip, tmp_path):
+    shutil.copy(plain_clip, tmp_path)
+    (tmp_path / "old.rmvb").write_bytes(b".RMF")
+    result = run("scan", tmp_path, "--contacts")
+    verdicts = [json.loads(row)["verdict"] for row in result.stdout.splitlines()]
+    assert (result.returncode, verdicts) == (1, ["incomplete", "clean"])
+
+
 def write(path, text, problem=None):
     result = transcript(problems=(Problem(problem, 1.0),) if problem else ())
-    return Output(path.suffix[1:], None, {"a": path}, False).write("a", result, text).name
+    return Output(path.suffix[1:], None, {"a": path}, False).write("a", result, Document(text)).name
 
 
 @pytest.mark.parametrize("problem", ["interrupted", "damaged"])

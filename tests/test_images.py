@@ -128,6 +128,22 @@ def test_only_scan_reads_the_pictures_that_viewers_hide(extractor, kind):
     assert [f.view for f in extractor.scan(data, Policy(terms=["casino"])).findings] == [view]
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "HEIF"])
+def test_scan_reads_the_video_of_a_motion_photo(extractor, plain_clip, kind, tmp_path):
+    video = plain_clip.read_bytes()
+    box = (8 + len(video)).to_bytes(4) + b"mpvd" if kind == "HEIF" else b"MotionPhoto_Data"
+    data = saved(picture("Open daily"), kind) + box + video
+    assert timed(extractor.extract(data)) == [("Open daily", 0, 0)]
+    report = extractor.scan(data, Policy(terms=["fox"]), evidence=tmp_path)
+    assert [(f.view, f.start) for f in report.findings] == [("motion photo", 0.4)]
+    assert report.findings[0].evidence and not report.problems
+
+
+def test_a_document_that_holds_a_photo_is_no_video(extractor):
+    with pytest.raises(InputError, match="not a video or image"):
+        extractor.extract(saved(picture("Open daily"), "PDF"))
+
+
 @pytest.mark.parametrize("lenient", [False, True])
 @pytest.mark.parametrize(
     ("kind", "settings"), [("JPEG", {}), ("JPEG", {"progressive": True}), ("PNG", {}), ("GIF", {})]

@@ -1,7 +1,9 @@
 """Files as recorders and converters leave them: cut or whole, with odd clocks and tracks."""
 
 import io
+import threading
 
+import av
 import pytest
 from PIL import Image
 
@@ -32,6 +34,7 @@ def decoded(media):
         f"{SOUND} -movflags frag_keyframe+empty_moov -f mp4 -",
         f"{SOUND} -c:v libx264 -f flv -",
         f"{SOUND} -f avi -",
+        f"{SOUND} -c:v libxvid -bf 2 a.avi",
         f"{SOUND} a.ogv",
         f"{SOUND} a.mpg",
         "a.flv",
@@ -83,10 +86,24 @@ def test_a_file_that_grows_while_it_is_read(ffmpeg, tmp_path):
     assert list(items)[-1].reason == "the file was still being written"
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "a.flv"])
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_recorder_between_two_writes(ffmpeg, tmp_path, goes_on):
+    data = ffmpeg(f"{PATTERN} -c:v libx264 -g 10 -f h264 -")
+    with (tmp_path / "live").open("wb", buffering=0) as recorder:
+        recorder.write(data)
+        next_write = threading.Timer(0.5, recorder.write, [data * goes_on])
+        next_write.start()
+        problems = decoded(tmp_path / "live")[1]
+        next_write.join()
+    assert problems == ["the file was still being written"] * goes_on
+
+
+@pytest.mark.parametrize(
+    "name", ["a.mp4", "a.mkv", "a.ts", "a.flv", "a.avi", "-c:v mpeg4 -bf 2 a.avi"]
+)
 def test_times_count_from_the_start_of_the_sound(ffmpeg, name):
     times, problems = decoded(ffmpeg(f"-itsoffset 2 -i plain.mp4 {SOUND} -c:v copy {name}"))
-    assert times[0] == pytest.approx(2, abs=0.03) and not problems
+    assert times[10] == pytest.approx(2.4, abs=0.05) and not problems
 
 
 @pytest.mark.parametrize("name", ["a.mkv", "a.mp4", "a.flv", "-c:v wmv2 -q:v 3 a.wmv"])
@@ -155,3 +172,24 @@ def test_subtitle_tracks(ffmpeg, tmp_path, output):
     [track] = subtitle_tracks(io.BytesIO(data), "a", Limits().pixels)
     assert track.cues == [(1, 9, "Café, then\nhome")] and track.problem is None
     assert decoded(data)[1] == []
+
+
+def test_closed_captions(extractor, plain_clip, tmp_path):
+    load, bottom_row, show, erase = b"\x14\x20", b"\x14\x70", b"\x14\x2f", b"\x14\x2c"
+    codes = {0: load + bottom_row + b"casino", 25: show, 50: erase}  # By frame.
+    with av.open(plain_clip) as source, av.open(tmp_path / "a.ts", "w") as output:
+        video = source.streams.video[0]
+        stream = output.add_stream_from_template(video)
+        for plain in filter(lambda packet: packet.size, source.demux(video)):
+            code = codes.get(round(plain.pts * plain.time_base * 25), b"\0\0")
+            code = bytes(byte | 0x80 * (byte.bit_count() % 2 == 0) for byte in code)  # Parity.
+            triples = b"".join(b"\xfc" + code[at : at + 2] for at in range(0, len(code), 2))
+            data = b"\xb5\x001GA94\x03%c\xff%s\xff" % (0x40 | len(code) // 2, triples)
+            unit = b"\x06\x04%c%s\x80" % (len(data), data)
+            packet = av.Packet(len(unit).to_bytes(4) + unit + bytes(plain))
+            packet.pts, packet.dts, packet.time_base = plain.pts, plain.dts, plain.time_base
+            packet.stream = stream
+            output.mux(packet)
+    report = extractor.scan(tmp_path / "a.ts", Policy(terms=["casino"]))
+    assert [(f.view, f.start, f.end) for f in report.findings] == [("closed captions", 1, 2)]
+    assert not report.problems

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -39,6 +40,11 @@ def region(text: str) -> tuple[float, ...]:
     return edges
 
 
+def path(text: str) -> Path:
+    """A shell leaves the ~ of `--out=~/a.srt` as it is."""
+    return Path(os.path.expanduser(text))
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("it must be at least 1")
@@ -49,7 +55,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("models").add_argument
     add("--threads", type=positive, metavar="N", help="cores to use (default: all)")
     add("--language", metavar="CODES", help="narrow the alphabet, such as ru or en,ar")
-    add("--models", type=Path, metavar="DIR", help="a folder of your own fine-tuned models")
+    add("--models", type=path, metavar="DIR", help="a folder of your own fine-tuned models")
     add(
         "--second-reader",
         metavar="MODEL",

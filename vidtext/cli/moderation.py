@@ -25,6 +25,11 @@ from vidtext.transcript import line_to_dict, unread_to_dict
 if TYPE_CHECKING:
     from vidtext.moderation.policy import Policy
 
+# Videos and images that vidtext does not read, and that not every system knows by name.
+_OTHER_PICTURES = frozenset(
+    ".amv .dav .nut .obu .rm .rmvb .swf .vvc .wtv .arw .cr2 .cr3 .dng .exr .jp2 .jxl .nef .orf "
+    ".psd .qoi .raf .rw2 .tga".split()
+)
 _STATUS_OF_VERDICT = {
     "clean": Status.DONE,
     "incomplete": Status.INCOMPLETE,
@@ -75,7 +80,10 @@ def add_commands(commands: arguments.Commands) -> None:
     arguments.add_reading_options(stream, of_files=False)
     for command in (scan, stream):
         command.add_argument(
-            "--evidence", type=Path, metavar="DIR", help="save a picture of each finding here"
+            "--evidence",
+            type=arguments.path,
+            metavar="DIR",
+            help="save a picture of each finding here",
         )
 
 
@@ -143,8 +151,9 @@ def run_scan(given: argparse.Namespace) -> Status:
 
 
 def _may_be_upload(path: Path) -> bool:
-    """Whether a file is owed a verdict even if it cannot be opened, as a TIFF or a cut-off MP4."""
+    """Whether a file is owed a verdict even if it cannot be opened, as a raw photo or a cut MP4."""
     is_picture = (mimetypes.guess_type(path)[0] or "").startswith(("image/", "video/"))
+    is_picture |= path.suffix.lower() in _OTHER_PICTURES
     return has_media_name(path) or (
         (is_picture or not path.suffix) and not path.name.startswith(".")
     )

@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vidtext.cli import arguments
 from vidtext.cli.terminal import counted, say
 from vidtext.errors import OptionError
 from vidtext.files import MEDIA_SUFFIXES, is_database, place_for_partial
@@ -22,10 +23,10 @@ _MOST_PROBLEMS_SHOWN = 3
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
-        "--out", "-o", type=Path, metavar="FILE", help="its extension chooses the format"
+        "--out", "-o", type=arguments.path, metavar="FILE", help="its extension chooses the format"
     )
     where.add_argument(
-        "--out-dir", type=Path, metavar="DIR", help="write DIR/NAME.json for each input"
+        "--out-dir", type=arguments.path, metavar="DIR", help="write DIR/NAME.json for each input"
     )
     parser.add_argument(
         "--format", choices=registry.EXTENSIONS, help="default: txt on stdout, json with --out-dir"

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from pathlib import Path
 
 from vidtext.cli import arguments
 from vidtext.cli.output import roles_named, say_problems
@@ -15,7 +14,14 @@ def add_commands(commands: arguments.Commands) -> None:
     parser = arguments.add_command(commands, "redact", "hide the text of a video or image", run)
     add = parser.add_argument
     add("input", metavar="INPUT", help="a file; - is standard input")
-    add("--out", "-o", type=Path, required=True, metavar="FILE", help="such as hidden.mp4 or .png")
+    add(
+        "--out",
+        "-o",
+        type=arguments.path,
+        required=True,
+        metavar="FILE",
+        help="such as hidden.mp4 or .png",
+    )
     add("--role", type=roles_named, action="extend", help="hide the lines with these roles")
     add("--keep-unread", action="store_true", help="leave text that could not be read")
     add("--mask", action="store_true", help="write white boxes on black instead, for inpainting")

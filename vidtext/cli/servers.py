@@ -31,7 +31,7 @@ def add_commands(commands: arguments.Commands) -> None:
     )
     serve.add_argument(
         "--uploads",
-        type=Path,
+        type=arguments.path,
         metavar="DIR",
         help="where uploads wait; with --broker, a folder below the workers' --root",
     )
@@ -50,7 +50,7 @@ def add_commands(commands: arguments.Commands) -> None:
     )
     worker.add_argument(
         "--root",
-        type=Path,
+        type=arguments.path,
         action="append",
         metavar="DIR",
         help="read only below these (default: the current folder)",

@@ -12,6 +12,7 @@ from vidtext.media.container import STREAMED_AVI_FRAMES, format_of
 _DISCONTINUOUS = ("mpegts", "mpeg", "ogg")
 _LONGEST_PAUSE = 10.0  # Seconds. FFmpeg's own tools take a longer one for a jump of the clock.
 _JITTER = 0.5  # Seconds by which a timestamp may fall back without the clock having been reset.
+_REORDERING = 4.5  # Frames. B-frames delay an AVI's first picture by less than this.
 
 
 def file_start(container: InputContainer) -> float:
@@ -66,6 +67,8 @@ class Clock:
         time = self._end
         if stamp is not None:
             stored = stamp * self._unit
+            if self._zero is None and self._by_decode_order and stored > _REORDERING * self.step:
+                self._zero = 0  # The picture starts after the sound.
             if self._zero is None or self._has_jumped(self._zero, stored):
                 self._zero = stored - self._end
             time = max(stored - self._zero, 0 if self._last is None else self._last + 0.001)

@@ -23,9 +23,9 @@ Media = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
 
 # No playlists, scripts or text renderers.
 _FORMATS = (
-    "mov,matroska,mpegts,mpeg,avi,flv,asf,ogg,mxf,dv,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo,"
-    "mjpeg,jpeg_pipe"
+    "mov,matroska,mpegts,mpeg,avi,flv,asf,ogg,mxf,dv,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo"
 )
+_MOTION_JPEG = "mjpeg,jpeg_pipe"  # They would also take any PDF or archive that holds a photo.
 STREAMED_AVI_FRAMES = 2**30  # What an AVI declares that was written to a pipe.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the transparency.
 ODD_TAGS = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -88,10 +88,11 @@ def _open_path(name: str) -> BinaryIO:
 
 def open_container(file: IO[bytes], name: str, max_pixels: int, **demuxer: str) -> InputContainer:
     file.seek(0)
-    if not file.read(1):
+    if not (head := file.read(2)):
         raise InputError(f"{name}: the file is empty")
     file.seek(0)
-    allowed = {"format_whitelist": _FORMATS, "protocol_whitelist": "none", **demuxer}
+    formats = _MOTION_JPEG if head == b"\xff\xd8" else _FORMATS
+    allowed = {"format_whitelist": formats, "protocol_whitelist": "none", **demuxer}
     try:
         container: InputContainer = av.open(  # type: ignore[call-overload]
             _Nameless(file),

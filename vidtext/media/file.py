@@ -12,7 +12,7 @@ from vidtext.errors import InputError, LimitError
 from vidtext.media import container as containers
 from vidtext.media.clock import declared_duration
 from vidtext.media.frame import Frame
-from vidtext.media.images import ImageReader, image_format
+from vidtext.media.images import ImageReader, image_format, motion_video
 from vidtext.media.source import Items
 from vidtext.media.video import VideoReader, as_frames
 from vidtext.options import Options
@@ -27,8 +27,11 @@ class View:
     unedited: bool = False  # Include the frames that an edit list hides.
     picture: int | None = None  # One of an image file's pictures that viewers do not show.
     cover: int | None = None  # One of a video file's attached pictures.
+    motion: bool = False  # The video that a phone appends to a motion photo.
 
     def __str__(self) -> str:
+        if self.motion:
+            return "motion photo"
         if self.cover is not None:
             return f"cover art {self.cover + 1}"
         if self.picture is not None:
@@ -51,7 +54,8 @@ class FileSource:
 
     def read(self) -> Items:
         view, limit = self._view, self._options.limits.pixels
-        with containers.seekable(self._media) as file:
+        with containers.seekable(self._media) as whole:
+            file = io.BytesIO(motion_video(whole)) if view.motion else whole
             if kind := image_format(file):
                 yield from self._read_image(file, kind)
                 return
@@ -148,7 +152,8 @@ def hidden_views(file: IO[bytes], name: str, max_pixels: int) -> list[View]:
     """List the pictures in a file that a player does not show unasked."""
     if kind := image_format(file):
         hidden = ImageReader(file, kind, name, max_pixels).hidden_pictures()
-        return [View(picture=number) for number in hidden]
+        moves = kind in ("JPEG", "HEIC", "AVIF") and motion_video(file)
+        return [View(picture=number) for number in hidden] + [View(motion=True)] * bool(moves)
     with containers.open_container(file, name, max_pixels) as container:
         views = []
         for index, stream in enumerate(containers.video_streams(container, name)):

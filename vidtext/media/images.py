@@ -38,6 +38,7 @@ _ORIENTATIONS = {
     8: (1, False),
 }
 _JPEG_END = b"\xff\xd9"
+_MP4_START = re.compile(rb"\0\0\0.ftyp(mp4|iso|qt  )", re.S)
 _LARGEST_VIDEO_JPEG = 2**23
 _PAGE_SECONDS = 1.0
 
@@ -64,6 +65,14 @@ def _is_motion_jpeg(file: IO[bytes]) -> bool:
         if "mp" not in JpegImageFile(file).info:
             return file.read(_LARGEST_VIDEO_JPEG).partition(_JPEG_END)[2][:3] == b"\xff\xd8\xff"
     return False
+
+
+def motion_video(file: IO[bytes]) -> bytes:
+    """Return the MP4 that follows a photo in its file, if there is one."""
+    file.seek(0)
+    data = file.read()
+    found = _MP4_START.search(data, 1)
+    return data[found.start() :] if found else b""
 
 
 class _WatchedFile:

@@ -8,6 +8,7 @@ from av.container import InputContainer
 
 from vidtext.media import asf, framing
 from vidtext.media.container import STREAMED_AVI_FRAMES, format_of
+from vidtext.media.writers import await_writer
 from vidtext.results import Problem
 
 # Formats whose packets lie end to end and that skip ahead on damage, with the most bytes of framing
@@ -40,10 +41,11 @@ class LossLedger:
         self._size, self._framing = _size_of(file), _FRAMING_BYTES.get(self._format, 0)
         self._indexed = len(stream.index_entries) if self._format == "mov" else 0
         self._packets = self._expected = self._frames = 0
-        self._skipped_bytes = self._skip_countdown = self._break_countdown = 0
+        self._skip_countdown = self._break_countdown = 0
         self._holes: tuple[float, float] | None = None  # From the first gap in time to the last.
         self._last_start = self._last_end = 0  # Offsets of the furthest packet.
-        self._latest_stamp = self._last_shown = self._shown_until = 0.0
+        self._last_chunk = 0  # Its number, in an AVI.
+        self._latest_stamp = self._shown_until = 0.0
         self._interlaced = self._reported = self._sought = self._ends_in_a_packet = False
 
     def count_packet(self, packet: "av.Packet[Any]") -> bool:
@@ -55,8 +57,12 @@ class LossLedger:
             unit = float(packet.time_base)
             lasts = (packet.duration or 0) * unit or self._step
             self._latest_stamp = max(self._latest_stamp, packet.pts * unit + lasts)
+        padding = 0
+        if own and self._format == "avi" and packet.dts is not None:
+            padding = _EMPTY_AVI_CHUNK * (packet.dts - self._last_chunk - 1)
+            self._last_chunk = packet.dts
         if packet.pos is not None:
-            self._note_place(packet.pos, packet.size + _additions(packet))
+            self._note_place(packet.pos, packet.size + _additions(packet), padding)
         self._ends_in_a_packet = packet.is_corrupt
         if not own:
             return False
@@ -65,10 +71,8 @@ class LossLedger:
         self._expected += not (packet.is_discard or repeat)
         return self._is_broken(packet) if self._format == "mpegts" else packet.is_corrupt
 
-    def _note_place(self, start: int, size: int) -> None:
-        skipped = start - self._last_end
-        if self._framing and self._last_end and skipped > self._framing:
-            self._skipped_bytes = max(skipped, self._skipped_bytes * bool(self._skip_countdown))
+    def _note_place(self, start: int, size: int, padding: int) -> None:
+        if self._framing and self._last_end and start - self._last_end > self._framing + padding:
             self._skip_countdown = _DECODER_DELAY
         same_block = self._framing and start < self._last_end
         self._last_start, self._last_end = start, size + (self._last_end if same_block else start)
@@ -91,13 +95,12 @@ class LossLedger:
     def count_frame(self, picture: av.VideoFrame, time: float, end: float) -> Problem | None:
         self._frames += 1
         self._interlaced |= picture.interlaced_frame
-        gap_from, self._last_shown, self._shown_until = self._shown_until, time, end
+        gap_from, self._shown_until = self._shown_until, end
         self._skip_countdown = max(0, self._skip_countdown - 1)
         missing = (time - gap_from) / self._step if self._frames > 1 else 0
         if picture.is_corrupt:
             return self.damaged(time, end)
-        allowed = self._framing + _EMPTY_AVI_CHUNK * missing if self._format == "avi" else 0
-        if self._skip_countdown and missing > 0.5 and self._skipped_bytes > allowed:
+        if self._skip_countdown and missing > 0.5:
             return self.damaged(gap_from, time)
         if missing > 0.75:
             self._holes = self._holes[0] if self._holes else gap_from, time
@@ -109,6 +112,8 @@ class LossLedger:
 
     def closing_problem(self, declared_end: float | None) -> Problem | None:
         """Judge a file that was read to its end."""
+        if declared_end is None:
+            await_writer(self._file, self._size)
         if _size_of(self._file) != self._size:
             return Problem(_GROWING, self._shown_until)
         if self._ends_early():
@@ -140,8 +145,8 @@ class LossLedger:
         if ending.cut or self._ends_in_a_packet or self._break_countdown:
             return True
         if self._format == "avi" and self._stream.frames != STREAMED_AVI_FRAMES:
-            declared = self._stream.frames * float(self._stream.time_base or 0)
-            return not declared or self._last_shown + 1.5 * self._step < declared
+            lacking = (self._stream.frames - self._last_chunk) * float(self._stream.time_base or 0)
+            return not self._stream.frames or lacking > 1.5 * self._step
         if self._packets < self._indexed and not self._sought:
             return True
         # Declared durations are often a little long, so the framing has a say where it can.

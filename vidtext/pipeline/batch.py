@@ -15,6 +15,8 @@ from vidtext.errors import InputError
 from vidtext.files import files_below, has_media_name
 from vidtext.machine import cores
 
+_LONGEST_NAME, _SHORTENED_NAME = 255, 225  # Bytes. The rest is for ".2.partial.google.json".
+
 
 @dataclass
 class Listing:
@@ -101,6 +103,7 @@ def result_paths(inputs: dict[str, Path], folder: Path, extension: str) -> dict[
     taken = {os.path.realpath(name).casefold() for name in inputs}
     paths = {}
     for name, relative in (inputs | dict(zip(namesakes, longer, strict=True))).items():
+        relative = relative.parent / _fitting(relative.name, extension)
         path, copy = Path(f"{folder / relative}{extension}"), 1
         while os.path.realpath(path).casefold() in taken:
             copy += 1
@@ -108,3 +111,10 @@ def result_paths(inputs: dict[str, Path], folder: Path, extension: str) -> dict[
         taken.add(os.path.realpath(path).casefold())
         paths[name] = path
     return paths
+
+
+def _fitting(name: str, extension: str) -> str:
+    """Downloaders fill a name to the file system's limit, which leaves no room for more."""
+    if len(os.fsencode(name + extension)) <= _LONGEST_NAME:
+        return name
+    return os.fsencode(name)[:_SHORTENED_NAME].decode(errors="ignore")
