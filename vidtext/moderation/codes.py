@@ -39,7 +39,8 @@ class CodeReader:
         self._in_view: list[_Sighting] = []
         self._previous: Pixels = np.zeros((0, 0), np.uint8)
         self._last_decoded = self._previous
-        self._changed = self._previous  # For each tile: its pixels that the last frame changed.
+        # For each tile: its pixels that the last frame changed.
+        self._changed: Pixels = self._previous
 
     def see(self, frame: Frame) -> Iterator[Event]:
         is_sudden = self._changes_suddenly(frame)
