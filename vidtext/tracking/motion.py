@@ -83,10 +83,10 @@ class Motion:
     def _features(self, gradient: Floats) -> tuple[np.ndarray, np.ndarray]:
         """Return the steepest point of each block that has no text."""
         shape = gradient.shape[0] // _BLOCK, gradient.shape[1] // _BLOCK
-        blocks = gradient[: shape[0] * _BLOCK, : shape[1] * _BLOCK].reshape(
+        grid = gradient[: shape[0] * _BLOCK, : shape[1] * _BLOCK].reshape(
             shape[0], _BLOCK, -1, _BLOCK
         )
-        blocks = blocks.swapaxes(1, 2).reshape(*shape, _BLOCK**2)
+        blocks = grid.swapaxes(1, 2).reshape(*shape, _BLOCK**2)
         size = _BLOCK * self._unit[0], _BLOCK * self._unit[1]
         free = (blocks.max(2) > 2 * _LEAST_GRADIENT) & ~cells_near(self._text(), shape, size, 1)
         rows, columns = np.nonzero(free)
