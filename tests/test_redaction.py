@@ -9,12 +9,10 @@ import pytest
 from PIL import Image
 
 from models.synth.video import Caption, frames
-from tests.support import CUES, clip, line, run, timed, transcript
+from tests.support import CUES, DEJAVU, clip, run, timed
 from tests.test_images import picture, saved
-from vidtext import Limits, OptionError, Options, OutputError, Policy, Unread
+from vidtext import Limits, OptionError, Options, OutputError, Policy
 from vidtext.media.file import FileSource
-from vidtext.redaction.covers import covers_of
-from vidtext.results import Waypoint
 
 
 def decoded(path):
@@ -85,11 +83,17 @@ def test_unread_text_is_hidden_though_no_term_matches(extractor, plain_clip, tmp
     assert result.transcript.unread and bool(extractor.extract(out).lines) == keep
 
 
-def test_moving_unread_text_is_followed():
-    path = Waypoint(0, (0.8, 0.5, 0.9, 0.55)), Waypoint(2, (0.0, 0.5, 0.1, 0.55))
-    unread = Unread(0, 2, (0.4, 0.5, 0.5, 0.55), path=path)
-    left, _, right, _ = covers_of(transcript(line("kept")), [unread])[0].box_at(1.5)
-    assert 0.15 < left < 0.2 and 0.3 < right < 0.35
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [("გამარჯობა მსოფლიო", Options()), ("Harbour bridge", Options(min_confidence=1.0))],
+    ids=["another script", "too doubtful"],
+)
+def test_moving_unread_text_is_followed(extractor, tmp_path, text, options):
+    captions = [Caption(text, place=(0.7, 0.3), velocity=(-0.2, 0.2), font=DEJAVU)]
+    source = clip(tmp_path / "a.mp4", captions, 2)
+    result = extractor.redact(source, tmp_path / "mask.mp4", options, mask=True)
+    left, area = showing_text(captions, 2, result.path)
+    assert result.transcript.unread and left == 0 and area < 3
 
 
 def sound_of(path):

@@ -77,7 +77,8 @@ def build(track: Track, characters: Characters, prefer: Script) -> tuple[Line | 
 def unread_region(track: Track, characters: Characters) -> Unread:
     start, end = _times(characters, track.start, track.end)
     guess = _described(track, votes.words(characters), start, end, Script.LATIN)
-    return Unread(start, end, _box(track, characters, (start + end) / 2), guess)
+    box = _box(track, characters, (start + end) / 2)
+    return Unread(start, end, box, guess, path=_path(track, characters, start, end))
 
 
 def _is_late_mark(word: Characters, start: float) -> bool:

@@ -145,7 +145,7 @@ class Reporter:
     def _build(self, track: Track, characters: Characters) -> tuple[Line | None, list[Unread]]:
         line, unread = lines.build(track, characters, self._scripts.preferred)
         if line and line.confidence < self._min_confidence:
-            return None, [Unread(line.start, line.end, line.box, line.words)]
+            return None, [Unread(line.start, line.end, line.box, line.words, path=line.path)]
         return line and replace(line, role=role_of(line, self._recent_lines, None)), unread
 
     def _announce(self, track: Track, characters: Characters) -> bool:
