@@ -13,6 +13,7 @@ from tests.support import ROOT, line, timed, transcript, vertical
 from vidtext import InputError, OptionError, OutputError, Problem, Transcript, Unread
 from vidtext.formats import registry
 from vidtext.results import SourceInfo, Waypoint
+from vidtext.transcript import numbered
 
 UPPER = (0.3, 0.78, 0.7, 0.83)
 HOSTILE = "<script>alert(1)</script> --> {\\an8} &amp; \\N \x1b[2J\x9b\u202e\n\n2"
@@ -44,6 +45,16 @@ def test_vertical_columns_read_from_right_to_left(format, others):
     rendered = registry.render(transcript(*vertical("一二", "三四", "五六")[::-1], *others), format)
     assert re.search(r"一二( *\n|\\N)三四( *\n|\\N)五六", rendered)
     assert (r"\frz-90\fn@" in rendered) == (format == "ass")
+
+
+def test_rows_that_scroll_away_stay_in_order():
+    def scrolling(text, top, end, middle):
+        path = Waypoint(0, (0.1, top, 0.9, top + 0.05)), Waypoint(end, (0.1, 0, 0.9, 0.05))
+        return line(text, 0, end, (0.1, middle, 0.9, middle + 0.05), "scrolling", path=path)
+
+    lines = [scrolling("second", 0.46, 4, 0.2), scrolling("first", 0.4, 2, 0.4)]
+    assert [x.text for x in numbered(lines)] == ["first", "second"]
+    assert registry.render(transcript(*lines), "txt") == "first\nsecond\n"
 
 
 def test_googles_own_client_parses_the_google_format():

@@ -1,6 +1,6 @@
 """Reading order: down each column, and from column to column."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -14,7 +14,9 @@ _AT_ONCE = 0.25  # Seconds.
 
 def by_start_and_reading_order(lines: Iterable[Line]) -> list[Line]:
     together = groupby(sorted(lines, key=lambda line: line.start), lambda line: line.start)
-    return [line for _, group in together for block in blocks(list(group)) for line in block]
+    return [
+        line for _, group in together for block in blocks_on_arrival(list(group)) for line in block
+    ]
 
 
 def shown_together(lines: Iterable[Line]) -> list[list[Line]]:
@@ -31,11 +33,25 @@ def shown_together(lines: Iterable[Line]) -> list[list[Line]]:
     return groups
 
 
+def blocks_on_arrival(lines: list[Line]) -> list[list[Line]]:
+    """Go by where the lines are once all have come: moving ones' boxes are from different times."""
+    if not any(line.path for line in lines):
+        return blocks(lines)
+    time = max(line.start for line in lines)
+    return _blocks_if(lines, lambda line: replace(line, box=line.box_at(time)))
+
+
+def _blocks_if(
+    lines: list[Line], moved: Callable[[Line], Line], depth: int = 0
+) -> list[list[Line]]:
+    stand_ins = [replace(moved(line), id=index) for index, line in enumerate(lines)]
+    return [[lines[line.id] for line in block] for block in blocks(stand_ins, depth)]
+
+
 def blocks(lines: list[Line], depth: int = 0) -> list[list[Line]]:
     """Cut lines that are shown together into paragraphs, in reading order (a recursive XY cut)."""
     if len(lines) > 1 and all(map(is_column, lines)):
-        rows = [replace(x, id=at, box=turned(x.box), angle=0) for at, x in enumerate(lines)]
-        return [[lines[row.id] for row in block] for block in blocks(rows, depth)]
+        return _blocks_if(lines, lambda line: replace(line, box=turned(line.box), angle=0), depth)
     if len(lines) > 1 and depth < _DEEPEST_CUT:
         columns, bands = _vertical_joined(_parts(lines, axis=0)), _parts(lines, axis=1)
         # Rows that happen to be level in two columns are still two columns, unless a wide gap
