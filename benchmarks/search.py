@@ -26,6 +26,8 @@ _QUERIES = [
     ("harbour bridge", None),
     ("gradi*", 20),
     ("people know", 20),
+    ("water people", 20),
+    ("school", 20),
     ("the", 20),
 ]
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.support import ROOT, line, vertical
 from tests.test_library import store
 from vidtext import Library, LibraryError, OptionError, Transcript
-from vidtext.library import database
+from vidtext.library import candidates, database
 from vidtext.library.word_forms import forms_of
 from vidtext.media.logins import escaped_login
 
@@ -124,6 +124,13 @@ def test_the_best_hits_come_first(holding):
     search = holding(*far_apart(*texts))
     assert search("harbour bridge") == texts[::-1]
     assert [search("harbour bridge", limit) for limit in (1, 3)] == [texts[-1:], texts[:0:-1]]
+
+
+def test_a_limit_gives_the_same_hits_past_the_passages_that_are_read_through(holding, monkeypatch):
+    monkeypatch.setattr(candidates, "_FIRST_WINDOW", 2)
+    texts = [f"red {n}" if n < 5 or n > 16 else f"blue {n}" for n in range(20)]
+    search = holding(*far_apart(*texts))
+    assert search("red", 7) == search("re*", 7) == [*texts[:5], *texts[17:19]]
 
 
 WORDS = st.lists(

@@ -1,8 +1,10 @@
 """What a user types into a search, as the words and phrases that must all be found."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from vidtext.errors import OptionError
 from vidtext.library import terms
@@ -39,8 +41,12 @@ class Clause:
     def wanted_terms(self) -> list[list[str]]:
         """The index must hold one term of each list. A `*` ends a prefix."""
         *pairs, last = terms.pair_terms(list(self.words)) or [terms.term(self.words[0])]
-        forms = [terms.term(spellings[0]) for spellings in self.forms.values()]
+        forms = map(terms.term, self.spellings(0)[1:])
         return [[pair] for pair in pairs[:_MOST_PAIRS]] + [[last + "*" * self.is_prefix, *forms]]
+
+    def spellings(self, at: int) -> list[str]:
+        """Return one of the words, and its other forms."""
+        return [self.words[at], *(forms[0] for forms in self.forms.values())]
 
     def starts(self, keys: list[str]) -> list[int]:
         """Return the places among some words' keys at which this may begin."""
@@ -66,6 +72,16 @@ class Clause:
             else:
                 return None
         return worst
+
+
+def joint_terms(clauses: list[Clause]) -> list[list[str]]:
+    """Return the pairs that the index holds where the clauses follow one another."""
+    groups = []
+    for first, second in pairwise(clauses[:_MOST_PAIRS]):
+        if not first.is_prefix:
+            stem = os.path.commonprefix(list(map(terms.term, second.spellings(0))))  # noqa: RUF071
+            groups.append([terms.pair(terms.term(x), stem) + "*" for x in first.spellings(-1)])
+    return groups
 
 
 def parse(query: str) -> list[Clause]:

@@ -1,24 +1,23 @@
-"""The engine finds the passages that may match. What matches, and how well, is decided here."""
+"""Decides what in a passage matches a query, and how well, so that both engines agree."""
 
+import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-import sqlalchemy as sql
-
 from vidtext.assembly.passages import joined
 from vidtext.library import passages, terms
-from vidtext.library.database import Database, files
-from vidtext.library.database import passages as table
+from vidtext.library.candidates import candidates
+from vidtext.library.database import Database
 from vidtext.library.passages import Row
-from vidtext.library.query import EXACT, Clause, parse
+from vidtext.library.query import EXACT, Clause, joint_terms, parse
 from vidtext.library.store import Staleness, staleness
 from vidtext.results import Box, enclosing
 
-_BATCH = 100
+_MOST_KEPT = 10_000  # Passages whose matches are kept from the first round for the second.
 
 
 @dataclass(frozen=True)
@@ -45,61 +44,52 @@ class _Match(NamedTuple):
     rows: tuple[Row, ...]
 
 
-_BEST = False, EXACT, 0
+class _Found(NamedTuple):
+    path: bytes
+    fingerprint: str
+    match: _Match
+
+    @property
+    def rows(self) -> set[tuple[bytes, int]]:
+        return {(self.path, row.number) for row in self.match.rows}
+
+
+_BEST, _BEST_APART = (False, EXACT, 0), (True, EXACT, 1)
 
 
 def search(database: Database, query: str, limit: int | None) -> list[Hit]:
     """Return the best hits first, and equal ones by path and time."""
     if not (clauses := parse(query)):
         return []
-    wanted = [group for clause in clauses for group in clause.wanted_terms]
-    with database.reading() as connection:
-
-        def find(groups: list[list[str]]) -> list[tuple[bytes, str, _Match]]:
-            found, best = [], 0
-            for path, mark, stored in _candidates(database, connection, groups):
-                for match in sorted(_matches(clauses, passages.loaded(stored)), key=_start):
-                    found.append((path, mark, match))
-                    best += match.rank == _BEST
-                if limit and best >= limit:
-                    break
-            return sorted(found, key=lambda each: each[2].rank)
-
-        found = []
-        if limit and len(clauses) > 1 and not any(clause.is_prefix for clause in clauses):
-            # Where the words in order fill the limit, no others need be looked at.
-            found = find(Clause(tuple(chain(*(c.words for c in clauses)))).wanted_terms)
-        if not (limit and len(found) >= limit and found[limit - 1][2].rank == _BEST):
-            found = find(wanted)
-
-    hits, stale, reported = [], cache(staleness), set[tuple[bytes, int]]()
-    for path, mark, match in found:
-        rows = {(path, row.number) for row in match.rows}
-        if match.rank == _BEST or reported.isdisjoint(rows):
-            hits.append(_hit(os.fsdecode(path), match, stale(path, mark)))
-            reported |= rows
-            if len(hits) == limit:
-                break
-    return hits
-
-
-def _candidates(
-    database: Database, connection: sql.Connection, groups: list[list[str]]
-) -> Iterator[tuple[bytes, str, str]]:
-    """Yield the path, fingerprint and rows of each passage that has the terms, by path and time."""
-    # The rows are fetched apart, since sorting them all would cost more than reading the first few.
-    order = (
-        sql.select(table.c.id, files.c.path, files.c.fingerprint)
-        .join_from(table, files)
-        .where(database.has_terms(groups))
-        .order_by(files.c.path, table.c.id)
+    matches_in = lru_cache(_MOST_KEPT)(
+        lambda stored: sorted(_matches(clauses, passages.loaded(stored)), key=_start)
     )
-    found = connection.execute(order)
-    while batch := found.fetchmany(_BATCH):
-        ids = [row.id for row in batch]
-        select = sql.select(table.c.id, table.c.rows).where(table.c.id.in_(ids))
-        rows = {row.id: row.rows for row in connection.execute(select)}
-        yield from ((path, mark, rows[id]) for id, path, mark in batch if id in rows)
+    found: list[_Found] = []
+    reported: set[tuple[bytes, int]] = set()
+    anywhere = [group for clause in clauses for group in clause.wanted_terms]
+    # Words in the query's order beat all others, and the index knows them by their pairs.
+    rounds = [(_BEST, anywhere + joint_terms(clauses)), (_BEST_APART, anywhere)]
+    with database.reading() as connection:
+        for best, groups in rounds[: len(clauses)]:
+            missing = limit - len(found) if limit else math.inf
+            if missing <= 0:
+                break
+            fresh = []
+            for path, mark, stored in candidates(database, connection, groups, bool(limit)):
+                for each in (_Found(path, mark, match) for match in matches_in(stored)):
+                    if each.match.rank[0] == best[0] and reported.isdisjoint(each.rows):
+                        fresh.append(each)
+                        missing -= each.match.rank == best
+                if missing <= 0:
+                    break
+            for each in sorted(fresh, key=lambda each: each.match.rank):
+                if each.match.rank == _BEST or reported.isdisjoint(each.rows):
+                    found.append(each)
+                    reported |= each.rows
+    stale = cache(staleness)
+    return [
+        _hit(os.fsdecode(path), match, stale(path, mark)) for path, mark, match in found[:limit]
+    ]
 
 
 def _matches(clauses: list[Clause], rows: list[Row]) -> Iterator[_Match]:

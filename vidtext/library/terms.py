@@ -81,5 +81,8 @@ def term(word: str) -> str:
 
 def pair_terms(words: list[str]) -> list[str]:
     """Pairs are indexed too, so a rare phrase is quick to find even when its words are common."""
-    # No key has a 1, so none of these begins with the prefix of a word.
-    return [f"1{first}1{second}" for first, second in pairwise(map(term, words))]
+    return [pair(*both) for both in pairwise(map(term, words))]
+
+
+def pair(first: str, second: str) -> str:
+    return f"1{first}1{second}"  # No key has a 1, so no pair begins with the prefix of a word.
