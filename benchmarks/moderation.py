@@ -1,28 +1,33 @@
 """python -m benchmarks.moderation CLIP...: what a long list of terms costs, and what it holds back.
 
-The terms are words and pairs of words from a dictionary, less any that the clips show. So every
-finding is a false one, and every doubt sends an innocent clip to review.
+The terms are words and pairs of words from a dictionary, less any that the clips show. So a finding
+is a false one, and an incomplete scan sends an innocent clip to review.
 """
 
+import argparse
 import random
-import sys
 import time
-from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Sequence
 
 import wordfreq
 
 import vidtext
-from vidtext.moderation.checks import with_settled_findings
+from vidtext.moderation.letters import Reading
+from vidtext.moderation.policy import Match, Policy
 from vidtext.text.folding import fold
 
-_Result = TypeVar("_Result")
 
+class TimedPolicy(Policy):
+    """The difference between two whole scans would drown in their noise."""
 
-def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
-    began = time.process_time()
-    return work(), time.process_time() - began
+    seconds = 0.0
+
+    def matches(self, text: str, readings: Sequence[Reading] = ()) -> list[Match]:
+        began = time.process_time()
+        found = super().matches(text, readings)
+        self.seconds += time.process_time() - began
+        return found
 
 
 def terms_not_in(text: str, count: int) -> list[str]:
@@ -33,32 +38,34 @@ def terms_not_in(text: str, count: int) -> list[str]:
     return rng.sample(words, count - len(pairs)) + pairs
 
 
-def check(transcript: vidtext.Transcript, policy: vidtext.Policy) -> list[vidtext.Event]:
-    ended = sorted(transcript.lines, key=lambda line: line.end)
-    return list(with_settled_findings((vidtext.Event("ended", line) for line in ended), policy))
-
-
-def main(clips: list[str]) -> None:
-    extractor = vidtext.Extractor(threads=1)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", nargs="+")
+    parser.add_argument("--terms", type=int, nargs="+", default=[2000, 100_000], metavar="N")
+    parser.add_argument("--errors", action="store_true", help="list what is not clean")
+    given, extractor, shown = parser.parse_args(), vidtext.Extractor(threads=1), ""
     extractor.load()
-    # The clips are read once: the difference between two whole scans would drown in their noise.
-    scans = [timed(partial(extractor.scan, clip, vidtext.Policy(["casino"]))) for clip in clips]
-    transcripts = [report.transcript for report, _ in scans if report.transcript]
-    scanning = sum(seconds for _, seconds in scans)
-    print(f"scanning with one term: {scanning:.2f} CPU s")
-    for count in (1, 2000, 100_000):
-        terms = terms_not_in(" ".join(transcript.text for transcript in transcripts), count)
-        policy, loading = timed(partial(vidtext.Policy, terms))
-        checks = [timed(partial(check, transcript, policy)) for transcript in transcripts]
-        matching = sum(seconds for _, seconds in checks)
-        flagged = sum(any(event.finding for event in events) for events, _ in checks)
-        doubted = sum(any(event.unread for event in events) for events, _ in checks)
+    for count in (1, *given.terms):
+        terms = terms_not_in(shown, count)
+        began = time.process_time()
+        policy, loaded = TimedPolicy(terms), time.process_time()
+        reports = [extractor.scan(clip, policy) for clip in given.clips]
+        rest = time.process_time() - loaded - policy.seconds
+        shown = " ".join(report.transcript.text for report in reports if report.transcript)
         print(
-            f"{count:,} terms: loading {loading:.2f} s, matching {matching:.2f} s "
-            f"({matching / scanning:.1%} of the scan); of {len(clips)} clips, {flagged} flagged "
-            f"and {doubted} with a doubt"
+            f"{count:,} terms: loading {loaded - began:.2f} CPU s; matching adds "
+            f"{policy.seconds / rest:.1%} to {rest:.1f} CPU s; "
+            f"{dict(Counter(report.verdict for report in reports))}"
         )
+        for report in reports if given.errors else ():
+            doubts = [u for u in report.unread if isinstance(u, vidtext.Doubt)]
+            if report.verdict != "clean":
+                print(
+                    f"  {report.name}: found {[(f.text, f.rule) for f in report.findings]}, "
+                    f"doubts {[(doubt.text, doubt.rule) for doubt in doubts]}, "
+                    f"{len(report.unread) - len(doubts)} unread"
+                )
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -25,6 +25,9 @@ def test_a_phrase_is_found_when_one_row_outlasts_many_lines():
     assert [event.finding.text for event in found if event.finding] == ["FREE MONEY"]
 
 
+GEORGIAN = "დილა მშვიდობისა ყველას"  # A script that vidtext does not read.
+
+
 def events_of(*lines):
     moments = [(x.start, "appeared", x) for x in lines] + [(x.end, "ended", x) for x in lines]
     return (Event(kind, x) for _, kind, x in sorted(moments, key=lambda moment: moment[0]))
@@ -208,7 +211,7 @@ def test_a_tickers_sentence_is_flagged_before_it_is_all_in(extractor):
     assert found == "casino" and when < 3
 
 
-@pytest.mark.parametrize("text", ["Καλημέρα σε όλους", "Welcome to the lovely Ψυχολόγος hotel"])
+@pytest.mark.parametrize("text", [GEORGIAN, "Welcome to the lovely ფსიქოლოგი hotel"])
 def test_unread_text_that_stays_is_reported_early_and_once_more(extractor, text):
     pairs = list(frames([Caption(text, 0.2, font=DEJAVU)], 6, rate=10))
     (when, early), (_, final) = [(t, e.unread) for t, e in watched(extractor, pairs) if e.unread]
@@ -286,12 +289,8 @@ def test_evidence_and_first(extractor, plain_clip, tmp_path):
 
 
 def test_unread_text_is_not_clean(extractor):
-    assert (
-        extractor.scan(
-            frames([Caption("Καλημέρα σε όλους", font=DEJAVU)], 0.5), Policy(["x"])
-        ).verdict
-        == "incomplete"
-    )
+    upload = frames([Caption(GEORGIAN, font=DEJAVU)], 0.5)
+    assert extractor.scan(upload, Policy(["x"])).verdict == "incomplete"
 
 
 def remux(target, *sources, shift=0.0):

@@ -10,10 +10,11 @@ from vidtext.files import check_writable
 from vidtext.moderation.classify import PassageWatcher
 from vidtext.moderation.codes import CodeReader
 from vidtext.moderation.evidence import with_picture
+from vidtext.moderation.guesses import GuessWatcher
 from vidtext.moderation.policy import Policy
 from vidtext.moderation.recent import RecentFrames
 from vidtext.moderation.watch import PromptWatcher, SettledWatcher
-from vidtext.pipeline.shown import Shown
+from vidtext.pipeline.shown import Searched, Shown
 from vidtext.results import WHOLE_PICTURE, Box, Draft, Event
 
 Events = Generator[Event, None, None]
@@ -44,6 +45,7 @@ class _Checks:
         self._evidence, self._frames = evidence, RecentFrames()
         self._keeps_frames = bool(evidence or policy.classifiers.all)
         self._lines = PromptWatcher(policy) if at_once else SettledWatcher(policy)
+        self._guesses = GuessWatcher(policy, at_once)
         self._codes = CodeReader(region, at_once)
         self._passages = (
             PassageWatcher(policy.classifiers, self._frames, at_once)
@@ -61,26 +63,33 @@ class _Checks:
         yield from map(self._completed, self._at_the_end())
 
     def _raised_by(self, event: Event) -> Iterator[Event]:
+        if isinstance(event, Searched):
+            self._guesses.see_search(event)
+            return
         if isinstance(event, Shown):
             frame = event.frame
             self._began = event.time and event.time - frame.time
             if self._keeps_frames:
                 self._frames.add(frame)
             yield from self._from_codes(self._codes.see(frame))
+            yield from self._guesses.see_frame(frame)
             yield from self._classified(frame.time)
             return
         if line := event.line:
             if event.time:
                 self._began = event.time - (line.end if event.kind == "ended" else line.start)
+            self._guesses.see_line(line, event.kind == "ended")
             if self._passages:
                 self._passages.see(line, event.kind == "ended")
         yield from self._lines.see(event)
         if event.gap and event.gap.end is None:  # No frame may come for a long time.
+            yield from self._guesses.due()
             yield from self._classified(math.inf)
 
     def _at_the_end(self) -> Iterator[Event]:
         yield from self._from_codes(self._codes.due())
         yield from self._lines.finish()
+        yield from self._guesses.due()
         yield from self._classified(math.inf)
 
     def _from_codes(self, events: Iterator[Event]) -> Iterator[Event]:

@@ -18,6 +18,7 @@ class Placed:
     """A match in a passage."""
 
     finding: Finding
+    odds: float  # Against the best reading.
     sure: bool
     owners: list[int]  # The line of each of its words.
     onwards: str  # The text from it to the end of its row.
@@ -56,7 +57,7 @@ def matches_in(policy: Policy, passage: Sequence[Line], focus: int) -> Iterator[
             severity=getattr(match.rule, "severity", None),
         )
         onwards = text[match.start : text.index("\n", match.stop - 1)]
-        yield Placed(finding, match.sure, [owner for owner, _ in hit], onwards)
+        yield Placed(finding, match.odds, match.sure, [owner for owner, _ in hit], onwards)
 
 
 def garbled(line: Line) -> Iterator[Doubt]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from vidtext.moderation.terms import STAR
+from vidtext.moderation.terms import STAR, WILDCARD
 from vidtext.text.folding import fold, fold_character, is_unspaced, is_word_character
 
 # The letters that a sign, a digit or a letter of another script may stand for.
@@ -103,6 +103,11 @@ def readings_of(char: str) -> tuple[str, ...]:
 
 def is_ideograph(char: str) -> bool:
     return "\u3400" <= char <= "\u9fff"
+
+
+def length_of(folded: str) -> float:
+    """Count letters. An ideograph says as much as two or three."""
+    return sum(2.5 if is_ideograph(char) else char not in (" ", WILDCARD) for char in folded)
 
 
 @lru_cache(maxsize=8192)

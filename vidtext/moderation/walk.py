@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from vidtext.moderation.letters import Letter, is_ideograph, readings_of
+from vidtext.moderation.letters import Letter, is_ideograph, length_of, readings_of
 from vidtext.moderation.terms import WILDCARD, TermIndex
 from vidtext.text.folding import is_unspaced
 
@@ -184,8 +184,7 @@ def _past_gap(letters: list[Letter], state: State, following: str) -> Iterator[S
 def _judge(term: str, letters: list[Letter], start: int, state: State) -> Hit | None:
     """Decide whether a walk that has spelled a term has found it."""
     stop, key = state.position, state.key
-    # An ideograph says as much as two or three letters.
-    length = sum(2.5 if is_ideograph(char) else char not in (" ", WILDCARD) for char in key)
+    length = length_of(key)
     if stop == start or length < max(letters[start].shortest_term, letters[stop].shortest_term):
         return None
     shown = "".join(letter.char for letter in letters[start:stop])

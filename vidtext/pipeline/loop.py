@@ -17,6 +17,7 @@ from vidtext.inference.pixels import CELL
 from vidtext.media.frame import Frame
 from vidtext.options import Options
 from vidtext.pipeline.reader import Reader
+from vidtext.pipeline.shown import Searched
 from vidtext.recognition.recognize import Recognizer
 from vidtext.results import Event, Problem, Stats
 from vidtext.selection.regions import RegionPicker
@@ -55,6 +56,7 @@ class FrameLoop:
         self._counts: Counter[str] = Counter()
         self._finished: list[Track] = []
         self.problems: list[Problem] = []  # For the caller to take.
+        self.searched: Searched | None = None  # The same.
 
     @property
     def stats(self) -> Stats:
@@ -118,6 +120,11 @@ class FrameLoop:
             words = self._find(frame, wanted, tracker.filled if picker.saw_text else tracker.known)
         readings = self._read(frame, tracker.plan(group_rows(words)))
         tracker.update(readings)
+        if words and readings:
+            recognizer = self._stages.recognizer
+            self.searched = Searched(
+                "appeared", frame=frame, words=words, readings=readings, recognizer=recognizer
+            )
         if wanted:
             picker.note_search(
                 frame, any(r.legibility > 0.8 and len(r.symbols) > 2 for r in readings)
@@ -169,6 +176,7 @@ class Pipeline:
         return self._events(math.inf)
 
     def _events(self, now: float) -> list[Event]:
-        gaps = [Event("gap", gap=problem) for problem in self.loop.problems]
-        self.loop.problems.clear()
-        return gaps + self._reporter.events(now, self.loop.live, self.loop.take_finished())
+        events = [Event("gap", gap=problem) for problem in self.loop.problems]
+        events += filter(None, [self.loop.searched])
+        self.loop.problems, self.loop.searched = [], None
+        return events + self._reporter.events(now, self.loop.live, self.loop.take_finished())

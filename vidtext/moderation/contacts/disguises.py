@@ -9,6 +9,11 @@ from vidtext.moderation.contacts.addresses import COMMON_ENDINGS, MAIL_HOSTS, is
 
 _DIGIT_NAMES = "zero one two three four five six seven eight nine".split()
 _DIGIT_NAME = f"(?:{'|'.join(_DIGIT_NAMES)}|oh)"
+# Endings that may begin a sentence, and those that cannot.
+_WORDS = (
+    "ah am as at be by de do eh es et hm im in is it la me mm my no se si so to tu um us".split()
+)
+_NO_WORDS = ("net", "xyz", "biz")
 _ARTICLES = "".join(rf"(?<!\b{word})" for word in "a an the that this of in my polka".split())
 
 
@@ -77,7 +82,11 @@ def _dot(match: re.Match[str]) -> str:
     if match["gap"] in (",", ". ", ".\n"):  # As ordinary prose has it.
         is_under_country = labels[0] in ("co", "CO") and len(labels) == 2 and is_ending(labels[1])
         is_plain = labels[0] in ("com", "COM", "org", "ORG") or is_under_country
-        ends_it = match.string[: match.start()].lower().endswith((". co", ". com"))
+        before = match.string[max(match.start() - 5, 0) : match.start()].lower()
+        after_name = match["gap"] == ". " and before.isalnum()
+        if after_name and labels[0].islower() and labels[0] not in _WORDS:
+            is_plain |= labels[0] in _NO_WORDS or (len(labels[0]) == 2 and is_ending(labels[0]))
+        ends_it = before.endswith((". co", ". com"))
         closes = (is_plain and not match["more"]) or (ends_it and is_ending(labels[0]))
     else:
         closes = any(label.lower() in COMMON_ENDINGS for label in labels) or (
