@@ -98,7 +98,10 @@ def fit(folder: Path, feed: Feed, count: int) -> dict[str, float]:
     inputs = torch.tensor([[values[name] for name in PRIOR] for values, _ in rows])
     labels = torch.tensor([float(label) for _, label in rows])
     prior = torch.tensor(list(PRIOR.values()))
-    weights = calibrate.logistic_regression(inputs, labels, prior, _PULL)
+    # Footage has far more texture than these pictures, so the two kinds count equally.
+    log_odds = (labels.sum() + 1).log() - ((1 - labels).sum() + 1).log()
+    shift = log_odds * torch.tensor([name == "bias" for name in PRIOR])
+    weights = calibrate.logistic_regression(inputs, labels, prior + shift, _PULL) - shift
     said = inputs @ weights > 0
     for name, kind in (("text", labels == 1), ("texture", labels == 0)):
         print(f"{said[kind].sum()} of {kind.sum()} rows of {name} pass for text")

@@ -93,7 +93,12 @@ class Rect:
 
     def repeats(self, other: "Rect") -> bool:
         """Whether it is a part of the other's text, and not much smaller text on top of that."""
-        return self.share_inside(other) > 0.7 and self.height > 0.45 * other.height
+        return self.share_inside(other) > 0.7 and not self.lies_over(other)
+
+    def lies_over(self, other: "Rect") -> bool:
+        """Whether it is a row of its own on larger text, as a cue on a title is."""
+        is_row = self.length > 1.8 * self.height and self.height < 0.55 * other.height
+        return is_row and self.share_inside(other) > 0.3
 
     def on_same_row(self, other: "Rect") -> bool:
         """Whether the two meet, in line with each other and at a like size."""
@@ -102,7 +107,9 @@ class Rect:
             other.spans(self.angle),
         )
         low, high = sorted((self.height, other_across[1] - other_across[0]))
-        in_line = shared(across, other_across) > 0.55 * low and high < 2.6 * low
+        # A short word may lack both ascenders and descenders, so its height says less.
+        short = min(self.length, other.length) < 3 * high
+        in_line = shared(across, other_across) > 0.55 * low and high < (2.6 if short else 1.9) * low
         return in_line and shared(along, other_along) > 0
 
     @property

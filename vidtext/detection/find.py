@@ -25,8 +25,7 @@ class FoundWord:
 
     def lies_over(self, large: Rect) -> bool:
         """Whether this is text of its own, as a cue over a title is, and no piece of the larger."""
-        is_word = self.score > 0.6 and self.rect.length > 1.8 * self.rect.height
-        return is_word and self.rect.height < 0.55 * large.height
+        return self.score > 0.6 and self.rect.lies_over(large)
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,8 @@ class Tracker:
             if follower.lost_at is not None:
                 if frame.time - follower.lost_at > p.COASTING:
                     self._end(follower, follower.lost_at, "lost")
+            elif self._is_underneath(follower):
+                follower.changed = False
             elif follower.changed and self._judge(follower.track) is Verdict.NOTHING:
                 self._end(follower, frame.time, "lost")
             elif plausible[follower] and (request := planning.recheck(follower, frame, self._live)):
@@ -177,6 +179,14 @@ class Tracker:
     def _is_text(self, follower: Follower) -> bool:
         return self._judge(follower.track) is Verdict.TEXT
 
+    def _is_underneath(self, follower: Follower) -> bool:
+        """Whether smaller text lies on a row that is still there, and spoils any reading of it."""
+        rect = follower.rect
+        if rect.height < _LARGE * self.history.frame.height or not self._is_text(follower):
+            return False
+        covered = any(f.rect.lies_over(rect) and self._is_text(f) for f in self._live)
+        return covered and follower.place.match.share >= p.PRESENT
+
     def _holds(self, follower: Follower, seen: Observation) -> bool:
         return self._is_text(follower) and seen.rect.share_inside(follower.rect) > 0.5
 
@@ -207,7 +217,8 @@ class Tracker:
         if any(splitting.is_label(f, met, frame.time) and self._holds(f, seen) for f in met):
             met = [f for f in met if not f.is_sliding]  # A ticker is passing behind it.
         for follower in met:
-            if follower.track.last_text is not None and not follower.changed:
+            is_counter = follower.track.last_text is not None
+            if (is_counter or self._is_underneath(follower)) and not follower.changed:
                 return True
             if not self._judge.is_plausible(follower.track):
                 self._end(follower, follower.track.start, "void")

@@ -17,15 +17,14 @@ from vidtext.tracking.track import Track
 _SPEAKING_MARKS = frozenset("?!♪")  # A cue may be nothing else.
 # Where the fit starts from, and what holds without one.
 PRIOR = {
-    "bias": -4.7,
-    "detector": 0.65,
-    "doubt": -0.8,
-    "length": 1.22,
-    "sure length": 1.42,
-    "no letters": -0.23,
-    "sure unknown": 1.03,
-    "tiny": -1.62,
-    "overlaid": 2.51,
+    "bias": -4.1,
+    "detector": 1.1,
+    "doubt": -0.5,
+    "length": 1.1,
+    "sure length": 2.5,
+    "sure unknown": 2.3,
+    "tiny": -1.1,
+    "overlaid": 3.3,
 }
 
 
@@ -41,16 +40,16 @@ def features(track: Track) -> dict[str, float]:
     unknown = sum(c.text == UNKNOWN for c in characters)
     score = min(max(track.score, 0.2), 0.99)
     length = math.log(1 + min(letters + unknown, 12))
+    sureness = fmean(c.probability for c in characters)
     return {
         "bias": 1.0,
         "detector": math.log(score / (1 - score)),
         "doubt": math.log(1.02 - legibility),
         "length": length,
         "sure length": length * legibility**3,
-        "no letters": float(letters + unknown == 0),
-        "sure unknown": unknown / len(characters) * fmean(c.probability for c in characters) ** 2,
+        "sure unknown": unknown / len(characters) * sureness**2,
         "tiny": max(1 - track.height / 12, 0),
-        "overlaid": float(_is_overlaid(track)),
+        "overlaid": _is_overlaid(track) * max(sureness, legibility),
     }
 
 

@@ -6,7 +6,7 @@ a track and to join two tracks. Places are in the row's own coordinates: x along
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
@@ -14,12 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vidtext.geometry import Pose, Rect, Span, hull
+from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking.parameters import LEGIBLE_WORD
 
 _REACH, _REACH_IF_SAME = 0.5, 0.8  # In heights: how far apart two views of a character may lie.
 _SPACE = 0.3  # In heights: a gap that counts as a space, where no reading says.
-_MOST_OMISSION = 0.9  # A letter with more weight than this is never voted off the end of a word.
+_MOST_OMISSION = 0.9  # A sure letter with more weight is never voted off the end of a word.
+_LOOK_ALIKES = str.maketrans("I|0", "llo")
 
 
 class Character(NamedTuple):
@@ -44,10 +46,10 @@ class Character(NamedTuple):
 
     @property
     def legibility(self) -> float:
-        """Its probability in either case: alone, "so" looks just like "SO". Unknown counts zero."""
-        other = self.text.swapcase()
-        either = self.votes[self.text] + (other != self.text) * self.votes.get(other, 0)
-        return min(either / self.weight, 1.0) * (self.text != UNKNOWN)
+        """The probability of its shape: alone, "so" looks just like "SO". Unknown counts zero."""
+        shape = _shape(self.text)
+        total = sum(vote for symbol, vote in self.votes.items() if _shape(symbol) == shape)
+        return min(total / self.weight, 1.0) * (self.text != UNKNOWN)
 
     @property
     def sureness(self) -> float:
@@ -57,6 +59,11 @@ class Character(NamedTuple):
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+
+@cache
+def _shape(symbol: str) -> str:
+    return symbol.translate(_LOOK_ALIKES).lower()
 
 
 Characters = Sequence[Character]
@@ -257,5 +264,5 @@ def _unmatched(lone: Character, others: list[Character], seen: Span) -> Characte
     else:
         # A reading may stop short, or miss a word, however well it reads the rest.
         omitted = lone.omitted + min(nearest.weight, 1) / 2
-        omitted = min(omitted, _MOST_OMISSION) if lone.text.isalnum() else omitted
+        omitted = min(omitted, _MOST_OMISSION) if lone.text.isalnum() and lone.probability > SURE else omitted
     return lone._replace(omitted=omitted) if omitted < 4 * lone.weight + 1 else None
