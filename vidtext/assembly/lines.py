@@ -83,7 +83,8 @@ def unread_region(track: Track, characters: Characters) -> Unread:
 
 def _is_late_mark(word: Characters, start: float) -> bool:
     """Whether a rule or an arrow has come up after the line, and was taken for more of it."""
-    return all(c.text in STRAY_MARKS and c.start > start + BRIEF for c in word)
+    marks = STRAY_MARKS + ".," * (len(word) == 1)
+    return all(c.text in marks and c.start > start + BRIEF for c in word)
 
 
 def _logical(symbols: str, prefer: Script) -> str:

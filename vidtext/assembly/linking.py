@@ -176,7 +176,7 @@ def _is_excused(edit: Edit, old: Track, new: Track, shifted: bool, gap: float) -
         return True
     if old.is_scene_text or new.is_scene_text or old.is_ticker or new.is_ticker:
         return True
-    if edit.old and edit.new and len(edit.old) == len(edit.new):
+    if edit.old and edit.new and (len(edit.old) == len(edit.new) or new.earlier_values):
         return False
     grows = len(edit.new) > len(edit.old)
     if not shifted and (_is_brief(old if grows else new) or gap > _AT_ONCE):

@@ -58,7 +58,8 @@ class Comparison:
     @classmethod
     def _laid(cls, follower: Follower, seen: Observation, text: Text) -> "Comparison":
         track, pose, old = follower.track, follower.pose, follower.track.text.characters
-        mapping = (pose.inverse() @ seen.pose).level(text.rect.centre)
+        turned = pose.inverse() @ seen.pose
+        mapping = turned.level(text.rect.centre)
         text = text.mapped(mapping)
         centre, height = text.rect.centre, text.rect.height
         if follower.is_sliding:
@@ -68,7 +69,8 @@ class Comparison:
             old = tuple(c for c in old if text.seen[0] - height < c.x < text.seen[1] + height)
         steady = _STEADY if track.time_moving > p.AT_REST else p.PRESENT
         if follower.place.match.share < steady and (fix := registered(old, text.characters)):
-            shift, zoom = abs(fix(centre) - centre), abs(fix.turn - 1) * text.rect.length / 2
+            shift = abs(fix(centre) - centre)
+            zoom = abs(fix.turn * mapping.turn / turned.turn - 1) * text.rect.length / 2  # Or roll.
             reach = height if follower.is_moving else height / 2
             if shift + zoom > _LEAST_CORRECTION * height and shift < reach:
                 text, pose = text.mapped(fix), seen.pose @ (fix @ mapping).inverse()
@@ -84,7 +86,10 @@ class Comparison:
             # The strokes vouch for nothing: it has faded, blurred, grown or changed colour.
             news = [e for e in edits if e.new or any(c.end is None for c in e.old)]
             conflict = any(e.sureness > p.CONFLICT and not e.is_clipped for e in news)
-            alike = self.difference.likeness > p.LEAST_LINK and 2 * len(unknown) <= len(kept)
+            likeness = self.difference.likeness
+            if likeness > 0.9 and follower.track.start < follower.read_at > time - p.AT_REST:
+                return True  # In mid-flight, a letter is easily misread.
+            alike = likeness > p.LEAST_LINK and 2 * len(unknown) <= len(kept)
             return alike and not conflict
         plain = follower.changed and not follower.is_noisy and len(unknown) > 1
         if plain and (follower.losses(unknown) > _VANISHED).mean() > 0.2:

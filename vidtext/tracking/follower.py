@@ -58,6 +58,7 @@ class Follower:
         self._previous = self.place.match
         self._false_alarms += self.changed
         self.changed, self.lost_at = False, None
+        self.is_fading, self._faded = False, 0.0
         watchable = strokes.usable and not seen.rect.angle and seen.text.legibility > 0.8
         self.margin = Margin(frame, seen, strokes) if watchable else None
         track = self.track
@@ -93,6 +94,20 @@ class Follower:
 
     def follow(self, frame: Frame, motion: Motion, is_text: bool) -> None:
         """Find the strokes in the next frame, and set `changed` if they differ."""
+        was_fading, before = self.is_fading, self.place.match
+        self._locate(frame, motion, is_text)
+        # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
+        match, self.is_fading = self.place.match, False
+        weaker = match.strength < min(before.strength, 1 - p.FADED) and match.share >= p.PRESENT
+        if weaker and is_text and not self.is_moving and not self.track.last_text:
+            faded, self._faded = self._faded, self.strokes.fading(frame.grey, self.place.drift)
+            self.is_fading = self._faded > max(faded + p.FADING_STEP, p.FADED)
+        if self.is_fading:
+            self.changed = False
+        elif was_fading:
+            self.changed |= self.strokes.worst_cell(match.lost) > p.ALARM_LOSS
+
+    def _locate(self, frame: Frame, motion: Motion, is_text: bool) -> None:
         since, self._time = self._time, frame.time
         self._false_alarms *= 0.5 ** ((frame.time - since) / p.ALARM_HALF_LIFE)
         last = self.place
@@ -210,7 +225,7 @@ class Follower:
         waited = self._time - self.read_at
         if waited < p.VOTE_DELAYS[0] or self.track.is_echo or self.is_sliding:
             return False
-        if strength > p.FADED_IN:
+        if strength > (p.SHARPER if self.track.replaced else p.FADED_IN):
             return True
         if not self.disputed and (text.confidence >= SURE or text.legibility < 0.5):
             return False
@@ -234,12 +249,13 @@ class Follower:
             if not self.is_moving and abs(jump) > 1:
                 self.place, self._moved_at = replace(self.place, step=Pose(1, jump)), frame.time
         grew = seen.rect.length > self.rect.length + 0.3 * seen.rect.height and not self.is_moving
+        if self.place.match.strength > p.SHARPER and not self.is_moving and text.legibility > SURE:
+            kept = kept.weighted(p.BLENDED_VOTE if self.read_at - self.track.start < 1 else 1)
+        before = self.track.text.symbols
         self.track.text, self.obscured_at = votes.merged(kept, text), None
         # Letters that are still arriving are read badly, so a row that grows is read anew.
-        self.disputed = grew or (
-            text.symbols not in self.track.text.symbols and text.confidence > SURE
-        )
-        self.reads = 1 if grew else self.reads + 1
+        self.disputed = grew or (text.symbols not in before and text.confidence > SURE)
+        self.reads = 1 if grew or (self.changed and not self.is_moving) else self.reads + 1
         self.take_strokes(frame, seen)
 
     def pass_over(self, frame: Frame, seen: Observation) -> None:

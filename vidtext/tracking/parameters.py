@@ -13,6 +13,8 @@ ALARM_STEP = 0.1  # Added to that by each alarm that proves false.
 ALARM_HALF_LIFE = 3.0
 MOTION_SLACK = 0.4  # Added while a row moves, as blur and rounding also cost pairs.
 MUCH_WORSE = 0.6  # Times the track's confidence: a reading below this shows a blend or an obstacle.
+FADED, FADING_STEP = 0.08, 0.01  # Shares of the contrast by which ink has changed, and in a frame.
+BLENDED_VOTE = 0.15  # The weight left to readings made while a row was fading in.
 REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from unsure to sure.
 
 # Motion.

@@ -100,6 +100,12 @@ class Strokes:
             lost &= shifted | (contrast * 8 <= self._contrast)
         return Match(lost, 1 - int(np.count_nonzero(lost)) / count, strength)
 
+    def fading(self, grey: Pixels, drift: Pose) -> float:
+        """Return how far most of the ink has left its shade, as a share of its contrast."""
+        ink, _ = _gather(grey, *_rounded(drift.turn * self._points + drift.shift))
+        moved = np.sort(abs(ink[self._ink_side] - self._inside) / self._contrast)
+        return float(moved[len(moved) // 3])
+
     def worst_cell(self, lost: Mask) -> float:
         """Return the largest share of pairs lost within one character's width."""
         halves = np.bincount(self._cells[lost], minlength=len(self._cell_sizes) + 1)

@@ -89,7 +89,7 @@ class Tracker:
             if follower.lost_at is not None:
                 if frame.time - follower.lost_at > p.COASTING:
                     self._end(follower, follower.lost_at, "lost")
-            elif self._is_underneath(follower):
+            elif follower.is_fading or self._is_underneath(follower):
                 follower.changed = False
             elif follower.changed and self._judge(follower.track) is Verdict.NOTHING:
                 self._end(follower, frame.time, "lost")
@@ -217,8 +217,10 @@ class Tracker:
         if any(splitting.is_label(f, met, frame.time) and self._holds(f, seen) for f in met):
             met = [f for f in met if not f.is_sliding]  # A ticker is passing behind it.
         for follower in met:
-            is_counter = follower.track.last_text is not None
-            if (is_counter or self._is_underneath(follower)) and not follower.changed:
+            vouched = (
+                follower.track.last_text or follower.is_fading or self._is_underneath(follower)
+            )
+            if vouched and not follower.changed:
                 return True
             if not self._judge.is_plausible(follower.track):
                 self._end(follower, follower.track.start, "void")

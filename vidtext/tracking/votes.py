@@ -122,6 +122,17 @@ class Text:
         )
         return Text(tuple(moved), (scale * self.seen[0] + dx, scale * self.seen[1] + dx))
 
+    def weighted(self, factor: float) -> "Text":
+        return self.having(
+            c._replace(
+                votes={symbol: factor * vote for symbol, vote in c.votes.items()},
+                weight=factor * c.weight,
+                omitted=factor * c.omitted,
+                space=factor * c.space,
+            )
+            for c in self.candidates
+        )
+
     def having(self, candidates: Iterable[Character]) -> "Text":
         return Text(tuple(candidates), self.seen)
 
@@ -264,5 +275,9 @@ def _unmatched(lone: Character, others: list[Character], seen: Span) -> Characte
     else:
         # A reading may stop short, or miss a word, however well it reads the rest.
         omitted = lone.omitted + min(nearest.weight, 1) / 2
-        omitted = min(omitted, _MOST_OMISSION) if lone.text.isalnum() and lone.probability > SURE else omitted
+        omitted = (
+            min(omitted, _MOST_OMISSION)
+            if lone.text.isalnum() and lone.probability > SURE
+            else omitted
+        )
     return lone._replace(omitted=omitted) if omitted < 4 * lone.weight + 1 else None
