@@ -165,6 +165,17 @@ def test_a_discontinuity_and_a_login_that_stays_with_its_host(extractor, ffmpeg,
     assert own == ["Basic bWU6cHc="] * 2 and other == [None]
 
 
+def test_a_missing_segment_is_a_gap_and_holds_up_nothing(extractor, ffmpeg, tmp_path, stop):
+    ffmpeg("-i plain.mp4 -c copy a.ts")
+    (tmp_path / "a.m3u8").write_text(playlist("a.ts", "lost.ts", "a.ts", "#EXT-X-ENDLIST"))
+    with serving(tmp_path) as site:
+        events = list(extractor.watch(f"{site}/a.m3u8", stop=stop))
+    [gap] = [event.gap for event in events if event.gap and event.gap.end]
+    assert gap.end - gap.start == pytest.approx(1, abs=0.01) and not stop.is_set()
+    starts = [start for _, start, _ in ended([event for event in events if not event.gap])]
+    assert starts == [0.4, 1.6, 4.4, 5.6]
+
+
 def test_expired_segments_are_a_gap(extractor, ffmpeg, tmp_path, stop):
     ffmpeg("-i plain.mp4 -c copy a.ts")
     (tmp_path / "a.m3u8").write_text(playlist("a.ts"))

@@ -14,7 +14,7 @@ NOT_PUBLISHED = "nothing is published at this address"
 
 class Connection(NamedTuple):
     container: InputContainer
-    seamless: bool = False  # It follows the previous one with nothing lost in between.
+    after: float | None = None  # Seconds from the end of the previous one, if they are known.
 
 
 Connections = Generator[Connection, None, None]
@@ -61,13 +61,13 @@ def open_live(
     return container
 
 
-def fed(receive: Callable[[], bytes], max_pixels: int, seamless: bool = False) -> Connections:
+def fed(receive: Callable[[], bytes], max_pixels: int, after: float | None = None) -> Connections:
     """Demux the bytes that we fetch ourselves. FFmpeg may open nothing."""
     feed = Feed(receive)
     settings = {"protocol_whitelist": "none", "format_whitelist": "mpegts,mov"}
     try:
         with open_live(feed, max_pixels, settings) as container:
-            yield Connection(container, seamless)
+            yield Connection(container, after)
     except av.FFmpegError:
         feed.raise_error()
         raise

@@ -22,6 +22,7 @@ from vidtext.media.stream import Stream
 
 _LARGEST_PLAYLIST, _LARGEST_SEGMENT = 2**24, 2**28  # Bytes.
 _LONGEST_POLL = 1.0  # Seconds.
+_MOST_TRIES = 3  # For a segment that the server does not have.
 
 
 class HlsClient:
@@ -30,7 +31,8 @@ class HlsClient:
     def __init__(self, stream: Stream, max_pixels: int, closed: threading.Event) -> None:
         self._web, self._timeout = Web(stream), stream.timeout
         self._max_pixels, self._closed = max_pixels, closed
-        self._last: m3u8.Segment | None = None  # The last one that was fetched.
+        self._last: m3u8.Segment | None = None  # The last one that was fetched or given up.
+        self._tries, self._given_up = 0, 0.0  # For the next one; seconds since the last fetched.
 
     def connections(self) -> Connections:
         """Yield one for each run of segments that share a clock. Return at the playlist's end."""
@@ -38,13 +40,12 @@ class HlsClient:
         if playlist.is_variant:
             best = max(playlist.playlists, key=lambda variant: variant.stream_info.bandwidth or 0)
             url, playlist = self._load(urljoin(url, best.uri))
-        seamless = self._following(playlist) is not None
-        self._last = self._last if seamless else None
+        goes_on = self._following(playlist) is not None
+        self._last = self._last if goes_on else None
         for _, run in groupby(self._segments(url, playlist), key=lambda pair: pair[0]):
-            yield from fed(
-                partial(next, (data for _, data in run), b""), self._max_pixels, seamless
-            )
-            seamless = True
+            after, self._given_up = self._given_up if goes_on else None, 0.0
+            yield from fed(partial(next, (data for _, data in run), b""), self._max_pixels, after)
+            goes_on = True
 
     def _load(self, url: str) -> tuple[str, m3u8.M3U8]:
         data, url = self._web.get(url, _LARGEST_PLAYLIST)
@@ -82,7 +83,7 @@ class HlsClient:
             for segment in new:
                 if not segment.gap_tag:
                     own_header = segment.init_section.uri if segment.init_section else ""
-                    data = self._fetch(url, playlist, segment)
+                    data = self._fetch_or_give_up(url, playlist, segment)
                     if segment.discontinuity or own_header != header:
                         run, header = run + 1, own_header
                         data = self._header(url, segment) + data
@@ -103,6 +104,19 @@ class HlsClient:
             return b""
         span = _span([section.byterange]) if section.byterange else None
         return self._web.get(urljoin(url, section.uri), _LARGEST_SEGMENT, span)[0]
+
+    def _fetch_or_give_up(self, url: str, playlist: m3u8.M3U8, segment: m3u8.Segment) -> bytes:
+        """One segment that is missing for good must not hold up all the later ones."""
+        try:
+            data = self._fetch(url, playlist, segment)
+        except BrokenOff:
+            self._tries += 1
+            if self._tries == _MOST_TRIES:
+                self._last, self._tries = segment, 0
+                self._given_up += segment.duration or 0
+            raise
+        self._tries = 0
+        return data
 
     def _fetch(self, url: str, playlist: m3u8.M3U8, segment: m3u8.Segment) -> bytes:
         span = None

@@ -171,7 +171,8 @@ class StreamReader:
                     continue
                 start, end = clock.times(picture)
                 if base is None:
-                    base = self._end if connection.seamless else self._resumption()
+                    after = connection.after
+                    base = self._resumption() if after is None else self._end + after
                 elif start > due + _CLOCK_JUMP and base + start > self.now() + _CLOCK_JUMP:
                     base = max(self._resumption(), base + due) - start
                 due = end
