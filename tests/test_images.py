@@ -139,6 +139,14 @@ def test_scan_reads_the_video_of_a_motion_photo(extractor, plain_clip, kind, tmp
     assert report.findings[0].evidence and not report.problems
 
 
+def test_a_picture_in_memory(extractor):
+    sticker = picture("Open daily", (0, 0, 0, 0), "RGBA", "black")
+    for still in (sticker, np.array(picture("Open daily"))):
+        assert timed(extractor.extract(still)) == [("Open daily", 0, 0)]
+    with pytest.raises(InputError, match="pass a path"):
+        extractor.extract(Image.open(io.BytesIO(saved(picture(""), "GIF", picture("casino")))))
+
+
 def test_a_document_that_holds_a_photo_is_no_video(extractor):
     with pytest.raises(InputError, match="not a video or image"):
         extractor.extract(saved(picture("Open daily"), "PDF"))

@@ -182,7 +182,7 @@ class ImageReader:
 
     def _frame(self, time: float) -> Frame:
         try:
-            picture = av.VideoFrame.from_numpy_buffer(np.array(_as_rgb(self._image)), "rgb24")
+            picture = av.VideoFrame.from_numpy_buffer(np.array(opaque_rgb(self._image)), "rgb24")
         except Exception:
             raise InputError(f"{self._name}: this {self._kind} image cannot be decoded") from None
         lasts = _PAGE_SECONDS
@@ -203,7 +203,7 @@ class ImageReader:
         return Presentation(aspect, turns, mirrored)
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
+def opaque_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep greys to white, not scale them.
         deep = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
         deep = deep - deep.min()

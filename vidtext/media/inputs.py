@@ -4,14 +4,17 @@ import os
 from collections.abc import Iterable
 from typing import TypeGuard
 
+from PIL import Image, ImageOps
+
 from vidtext.errors import InputError
 from vidtext.media.arrays import ArraySource, Pairs
 from vidtext.media.container import Media
 from vidtext.media.file import FileSource
+from vidtext.media.images import opaque_rgb
 from vidtext.media.source import Source
 from vidtext.options import Options
 
-Input = Media | Pairs
+Input = Media | Pairs | Image.Image
 
 
 def is_media(given: object) -> TypeGuard[Media]:
@@ -23,9 +26,14 @@ def is_media(given: object) -> TypeGuard[Media]:
 def as_source(given: Input, options: Options) -> Source:
     if is_media(given):
         return FileSource(given, options)
+    # Not an animation: it would pass for read after one frame.
+    if isinstance(given, Image.Image) and not getattr(given, "is_animated", False):
+        return ArraySource([(0, opaque_rgb(ImageOps.exif_transpose(given)))], options)
+    if len(getattr(given, "shape", ())) == 3:
+        return ArraySource([(0, given)], options)
     if isinstance(given, Iterable):
         return ArraySource(given, options)  # type: ignore[arg-type]
     raise InputError(
-        f"cannot read a {type(given).__name__}: pass a path, bytes, a binary file or "
+        f"cannot read a {type(given).__name__}: pass a path, bytes, a binary file, one picture or "
         "(seconds, RGB array) pairs"
     )
