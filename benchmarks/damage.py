@@ -24,6 +24,7 @@ _KINDS: list[tuple[str, str, dict[str, Any]]] = [
     ("a.ts", "libx264", {}),
     ("a.flv", "libx264", {}),
     ("a.avi", "mpeg4", {}),
+    ("b.avi", "libx264", {}),
     ("a.wmv", "wmv2", {}),
     # As recorders write them: no duration or index is declared.
     ("live.mkv", "libx264", {"live": "1"}),
@@ -31,6 +32,8 @@ _KINDS: list[tuple[str, str, dict[str, Any]]] = [
     ("live.mp4", "libx264", {"movflags": "frag_keyframe+empty_moov"}),
     ("live.flv", "libx264", {"flvflags": "no_duration_filesize"}),
 ]
+# Long enough to be read in chunks, each of which begins with a seek.
+_LONG_KINDS, _LONG_RATE = [("long.mp4", {"movflags": "faststart"}), ("long.mkv", {})], 3
 _STILLS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF"]
 _ANIMATIONS = ["GIF", "PNG", "WEBP", "AVIF", "TIFF"]
 _TEXT = "Damage test"
@@ -59,6 +62,10 @@ def _originals(folder: Path) -> dict[str, tuple[bytes, int]]:
         name: (write_video(folder / name, pairs, codec=codec, **muxer).read_bytes(), _FRAMES)
         for name, codec, muxer in _KINDS
     }
+    slow = list(frames([Caption(_TEXT, 0.4, 98, size=0.1)], 100, (320, 180), rate=_LONG_RATE))
+    for name, muxer in _LONG_KINDS:
+        data = write_video(folder / name, slow, _LONG_RATE, "libx264", 23, **muxer).read_bytes()
+        originals[name] = data, len(slow)
     pillow_heif.register_heif_opener()
     first, *others = (Image.fromarray(pixels) for _, pixels in pairs[10:50:10])
     for kind, more in [*((k, []) for k in _STILLS), *((k, others) for k in _ANIMATIONS)]:
@@ -71,6 +78,7 @@ def _originals(folder: Path) -> dict[str, tuple[bytes, int]]:
 def check_damaged_copies(count: int, folder: Path, seed: int = 0) -> dict[str, Any]:
     originals = _originals(folder)
     extractor, outcomes, faults = vidtext.Extractor(threads=1), Counter[str](), []
+    garbled = Counter[str]()
     for index in range(count):
         rng = random.Random(f"{seed} {index}")
         name = rng.choice(list(originals))
@@ -91,9 +99,9 @@ def check_damaged_copies(count: int, folder: Path, seed: int = 0) -> dict[str, A
             # Without a checksum, changed bytes can make another valid picture. Missing ones cannot.
             if way == "truncated":
                 faults.append(f"{copy}: complete without its text")
-            outcomes["complete, but garbled"] += 1
+            garbled[name] += 1
         faults += [f"{copy}: {p.reason}" for p in result.problems if "deadline" in p.reason]
-    return {**outcomes, "faults": faults}
+    return {**outcomes, "complete, but garbled": garbled, "faults": faults}
 
 
 def main() -> None:
