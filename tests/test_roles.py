@@ -84,3 +84,24 @@ def test_three_rows_reach_the_srt(extractor, size, letters):
         for n, text in enumerate(ROWS)
     ]
     assert srt_rows(extractor.extract(frames(captions, 1.6, size))) == [ROWS]
+
+
+def test_a_brief_or_far_cue_in_the_subtitles_place_is_one_of_them():
+    times = [(0, 0.08), (2, 4), (4, 6), (6, 8)]
+    lines = [line(f"cue {a}", a, b, (0.4, 0.85, 0.6, 0.9)) for a, b in times]
+    assert {x.role for x in judged(lines)} == {"subtitle"}
+
+
+def test_a_sign_behind_the_cues_is_no_subtitle():
+    sign = line("FESTIVAL", 0, 6, (0.16, 0.76, 0.84, 0.94))
+    assert [x.role for x in judged([sign, *cue(1, (0.87,))])] == ["other", "subtitle"]
+
+
+@pytest.mark.parametrize("text", ["example.org", "@harbour.clips", "12 May 2019"])
+def test_a_lone_address_or_date_is_no_subtitle(text):
+    assert judged([line(text, 1, 4, (0.4, 0.85, 0.6, 0.9))])[0].role == "other"
+
+
+def test_page_numbers_are_no_subtitles():
+    lines = [line(str(n), 2 * n, 2 * n + 2, (0.93, 0.95, 0.95, 0.97)) for n in range(6)]
+    assert {x.role for x in judged(lines)} == {"other"}

@@ -1,5 +1,6 @@
 """Gives each line its role, from where it stands, how it moves and what takes its place."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,6 +17,7 @@ _IN_STEP = 0.15
 _MOST_NEIGHBOURS = 60
 _MOST_ROWS = 4  # More at once are a slide or a page.
 _CENTRED, _LOW, _HIGH = 0.04, 0.72, 0.2  # In fractions of the picture.
+_ADDRESS = re.compile(r"@\w|\w\.(com|org|net|tv)\b|www\.|://", re.IGNORECASE)
 _MOST_CHARACTERS_A_SECOND, _LEAST_CHARACTERS_A_SECOND = 60, 2.5
 
 
@@ -23,7 +25,7 @@ def with_roles(lines: list[Line], duration: float) -> list[Line]:
     """Decide again with hindsight. `lines` are sorted by start."""
     starts = [line.start for line in lines]
 
-    def near(index: int) -> list[Line]:
+    def near(index: int, lines: list[Line] = lines) -> list[Line]:
         first = bisect_left(starts, starts[index] - _NEIGHBOURHOOD)
         last = bisect_right(starts, starts[index] + _NEIGHBOURHOOD)
         return (
@@ -49,7 +51,24 @@ def with_roles(lines: list[Line], duration: float) -> list[Line]:
         for row in cue if len(cue) <= _MOST_ROWS else ():
             if row.role == "other" and any(lends_role(line, row) for line in cue):
                 judged[index_of[id(row)]] = replace(row, role="subtitle")
-    return judged
+    lent = [
+        line.role in ("other", "scene") and _stands_in_for_cues(line, near(index, judged))
+        for index, line in enumerate(judged)
+    ]
+    return [replace(x, role="subtitle") if on else x for x, on in zip(judged, lent, strict=True)]
+
+
+def _stands_in_for_cues(line: Line, neighbours: list[Line]) -> bool:
+    """Whether it takes a turn exactly where subtitles do, however brief or far from the others."""
+    if abs(line.angle) > 3 or line.last_text or line.end - line.start > _LONGEST_CUE:
+        return False
+    slack = 0.3 * (line.box[3] - line.box[1])
+    same_place = [
+        n
+        for n in _turns(line, [n for n in neighbours if n.role == "subtitle"])
+        if max(abs(n.box[edge] - line.box[edge]) for edge in (1, 3)) < slack
+    ]
+    return sum(_shares_margin(line, n) and _same_ink(line, n) for n in same_place) >= 2
 
 
 def role_of(line: Line, neighbours: Iterable[Line], duration: float | None) -> Role:
@@ -57,7 +76,9 @@ def role_of(line: Line, neighbours: Iterable[Line], duration: float | None) -> R
     others, lasts = list(neighbours), line.end - line.start
     left, top, right, bottom = line.box
     if line.role == "scene" and not _moves_straight_up_or_down(line):
-        return "scene"
+        # Signs do not take turns. These are cues in a picture that was shaken afterwards.
+        cue = abs(_centre(line.box) - 0.5) < 2 * _CENTRED and top > _LOW and lasts < _LONGEST_CUE
+        return "subtitle" if cue and any(_abuts(line, n) for n in _turns(line, others)) else "scene"
     if _rolls_up(line, others):
         return "subtitle"
     if line.path and _scrolls(line, others):
@@ -188,17 +209,39 @@ def _is_cue(line: Line, neighbours: list[Line]) -> bool:
     in_quick_succession = (
         len({round(n.start, 1) for n in turns if abs(n.start - row.start) < 8}) >= 3
     )
-    if centred and top > _LOW:
-        return in_quick_succession or not _is_title(line, together, others)
+    if any(_is_cue_upon(n, line) for n in others):
+        return False
+    if centred and (top > _LOW or (top > 0.6 and len(turns) >= 2)):
+        unspoken = not turns and any(map(_is_label, [line, *together]))
+        return in_quick_succession or not (unspoken or _is_title(line, together, others))
     if in_quick_succession and top > 0.6:
-        return True
+        # Page numbers and scores also take turns, and so do the straps of a crowded news banner.
+        crowd = [n for n in neighbours if n.box[1] > 0.6 and _together(line, n)]
+        alone = sum(not _shares_margin(line, n) for n in crowd) < 3
+        return alone and row.box[0] < 0.7 and any(len(x.text) > 10 for x in (line, *turns))
     if centred and bottom < _HIGH:
         # Cues move to the top while something else needs the foot of the picture.
         below = [n for n in others if n.box[1] > _LOW and _set_alike(row, n) and _same_ink(row, n)]
         if below and _reads_like_speech(line):
             return True
-    unbroken = any(min(abs(n.start - row.end), abs(row.start - n.end)) < 0.1 for n in turns)
-    return centred and in_quick_succession and unbroken
+    return centred and in_quick_succession and any(_abuts(row, n) for n in turns)
+
+
+def _abuts(line: Line, other: Line) -> bool:
+    return min(abs(other.start - line.end), abs(line.start - other.end)) < 0.1
+
+
+def _is_cue_upon(cue: Line, title: Line) -> bool:
+    """Whether much smaller text comes and goes on top of a row."""
+    (_, top, _, bottom), (left, above, right, below) = cue.box, title.box
+    upon = left < _centre(cue.box) < right and top < below and bottom > above
+    return upon and bottom - top < 0.55 * (below - above) and _together(cue, title)
+
+
+def _is_label(line: Line) -> bool:
+    """Whether it is little but an address, a date or a number, which nobody says by itself."""
+    digits, letters = (sum(map(kind, line.text)) for kind in (str.isdigit, str.isalpha))
+    return digits > letters or (len(line.text.split()) <= 2 and bool(_ADDRESS.search(line.text)))
 
 
 def _reads_like_speech(line: Line) -> bool:

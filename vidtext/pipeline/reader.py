@@ -49,9 +49,9 @@ class Reader:
 
 
 def _is_promising(request: Request, first: Reading) -> bool:
-    short = request.rect.length < 2 * request.rect.height
+    short = request.rect.length < 2.5 * request.rect.height
     return (
         request.score > 0.9
         or first.legibility > (0.5 if short else 0.7)
-        or (bool(request.rect.angle) and request.score > 0.7)
+        or (bool(request.rect.angle) and request.score > (0.4 if short else 0.7))
     )
