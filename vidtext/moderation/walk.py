@@ -20,6 +20,8 @@ _MOST_COST = _MOST_FOR_A_MATCH + _MORE_FOR_A_DOUBT
 _SHORTEST_WITH_SLIP, _SHORTEST_IN_TWO = 6, 6
 _WIDEST_GAP_IN_WORD, _WIDEST_GAP_BETWEEN_WORDS = 5, 40
 _LONGEST_WORD = 64
+# A long list has every way to begin, so two wrong letters in the first few would try most of it.
+_STEM, _MOST_COST_IN_STEM = 4, 5.9
 _MASKS, _MOST_MASKED = "*•", 3
 _SIGNS_FOR_A_LETTER = "_#?.-\ufffd"
 # "the rapist" and "casi no" are two words each, while "bit coin" is one.
@@ -82,7 +84,7 @@ class Walker:
             if cost + more <= _MOST_COST:
                 for spelled in self._spelled(key, spelling):
                     yield State(position + replaced, spelled, cost + more, slipped, masked, splits)
-        if self._fuzzy or letter.separates or letter.edit_cost < math.inf:
+        if self._fuzzy or letter.separates or _can_edit(key, cost, letter.edit_cost):
             yield from self._edits(letters, start, state, following)
         if position == len(letters) - 1:
             return
@@ -129,7 +131,7 @@ class Walker:
         ends_row = letter.char.isspace()
         price = before.edit_cost if ends_row else letter.edit_cost
         options = []
-        if cost + price <= _MOST_COST:
+        if _can_edit(key, cost, price):
             options.append((cost + price, slipped))
         if self._fuzzy and not slipped:
             options.append((cost, True))
@@ -150,13 +152,17 @@ class Walker:
 
     def _viable(self, keys: list[str], letter: Letter, cost: float) -> list[str]:
         """Most edits lead nowhere. To drop them here is far cheaper than to try each."""
-        if letter.alternatives or cost + letter.edit_cost <= _MOST_COST:
+        if letter.alternatives or (keys and _can_edit(keys[0], cost, letter.edit_cost)):
             return keys
         following, terms = self._index.following, self._index.terms
         wanted = {*letter.readings, " ", WILDCARD}
         if letter.shortest_term < math.inf:
             return [key for key in keys if key in terms or following(key)]
         return [key for key in keys if not wanted.isdisjoint(following(key))]
+
+
+def _can_edit(key: str, cost: float, price: float) -> bool:
+    return cost + price <= (_MOST_COST_IN_STEM if cost and len(key) < _STEM else _MOST_COST)
 
 
 def _past_gap(letters: list[Letter], state: State, following: str) -> Iterator[State]:
