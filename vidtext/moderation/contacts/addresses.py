@@ -15,7 +15,9 @@ COMMON_ENDINGS = frozenset(
 )
 # A name with one of these is an address only with more to show for it.
 _FILE_TYPES = frozenset("zip mov md py sh rs pl so ps cc ai".split())
-_FILE_NAMES = re.compile(r"readme|changelog|main|index|setup|test|app|lib|install|run|.*_.*", re.I)
+_FILE_NAMES = re.compile(
+    r"readme|changelog|main|index|setup|test|app|lib|install|build|mod|run|.*_.*", re.I
+)
 _CODE_NAMES = frozenset("self this os sys np pd torch obj args console window document".split())
 
 MAIL_HOSTS = "gmail|hotmail|outlook|yahoo|icloud|protonmail|proton|aol|gmx|yandex"

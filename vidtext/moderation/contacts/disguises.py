@@ -104,7 +104,7 @@ _REWRITES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     (re.compile(r" ?[\[({] ?(?:at|@) ?[\])}] ?", re.I), lambda _: "@"),
     # e x a m p l e . c o m
     (
-        re.compile(r"(?<!\S)(?:(?:[\w.@/:-]|dot) ){5,}[\w/](?!\w)", re.I),
+        re.compile(r"(?<!\S)(?:(?:[\w.@/:-]|dot) ){5,120}[\w/](?!\w)", re.I),
         _unspaced,
     ),
     # example_dot_com, exampledotcom, example punto com
