@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, features
 
 from tests.support import DEJAVU, still
-from vidtext import Extractor
+from vidtext import Extractor, Policy
 
 needs_shaping = pytest.mark.skipif(
     not features.check("raqm"), reason="Pillow has no Raqm; install FriBiDi"
@@ -82,3 +82,17 @@ def test_a_language_leaves_other_scripts_unread():
     for picture in (still("Жёлтый щит здесь"), still("我们明天出发", system_font(CJK_FONT))):
         result = german.extract(picture)
         assert not result.lines and result.unread
+
+
+@pytest.mark.parametrize(
+    ("font", "text", "term"),
+    [
+        (CJK_FONT, "我们明天早上八点出发", "早上"),
+        (CJK_FONT, "新しいカメラを買いました", "カメラ"),
+        (CJK_FONT, "오늘 날씨가 정말 좋아요", "날씨"),
+        pytest.param(THAI_FONT, "วันนี้อากาศดีมาก", "อากาศ", marks=needs_shaping),
+    ],
+)
+def test_a_term_is_found_inside_a_row(extractor, font, text, term):
+    report = extractor.scan(still(text, system_font(font)), Policy([term]))
+    assert [finding.text for finding in report.findings] == [term]
