@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from models.synth.video import Caption, frames, write_video
-from tests.support import clip, line, transcript
+from tests.support import clip, line, transcript, vertical
 from vidtext import Options, Transcript
 from vidtext.formats import registry
 from vidtext.formats.pictures import Footage
@@ -132,6 +132,28 @@ def test_a_click_pauses_on_the_word_and_marks_it(show, news, extractor, size, wo
     (read,) = [w for w in words if word in w.text]
     assert (mark["x"] - screen["x"]) / screen["width"] == pytest.approx(read.box[0], abs=0.03)
     assert (mark["y"] - screen["y"]) / screen["height"] == pytest.approx(read.box[1], abs=0.03)
+
+
+def test_a_hit_within_a_clause_is_marked_where_it_is(show):
+    # Twenty characters, each a tenth of the picture wide, that slide left by 0.3 a second.
+    edges = [(0, 1, 1), (10 / 3, 0, 1), (20 / 3, 0, 1), (10, 0, 0)]
+    path = tuple(Waypoint(time, (left, 0.9, right, 1)) for time, left, right in edges)
+    ticker = line("市政府今天宣布新的地铁将在明年春天正式开", 0, 10, role="scrolling", path=path)
+    ticker = replace(ticker, words=(replace(ticker.words[0], path=path),))
+    page = show(transcript(ticker, *vertical("我们去东京")))
+    for query, time, place in [
+        ("政府", 0.7 / 0.3, [40, 90, 20, 10]),
+        ("正式", 2.3 / 0.3, [40, 90, 20, 10]),
+        ("东京", 0.85, [80, 40, 4, 20]),
+    ]:
+        page.get_by_role("searchbox").fill(query)
+        page.keyboard.press("Enter")
+        expect(page.locator("mark")).to_have_text(query)
+        style = page.locator(".found").evaluate(
+            "({style: s}) => [s.left, s.top, s.width, s.height]"
+        )
+        assert [float(share[:-1]) for share in style] == pytest.approx(place, abs=0.1)
+        assert page.evaluate("now()") == pytest.approx(time)
 
 
 def test_search_runs_on_and_forgives(show):

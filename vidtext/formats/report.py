@@ -16,7 +16,7 @@ from vidtext.text.folding import VARIANTS
 from vidtext.transcript import Transcript
 
 _PAGE = files("vidtext.formats") / "page"
-_SCRIPTS = "search.js", "timeline.js", "report.js"
+_SCRIPTS = "search.js", "parts.js", "timeline.js", "report.js"
 
 
 def render(transcript: Transcript) -> str:

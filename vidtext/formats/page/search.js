@@ -76,8 +76,10 @@ class Index {
     let at = 0;
     for (const match of this.text.matchAll(pattern)) {
       while (this.words[at + 1]?.from <= match.index) at++;
-      for (let i = at; this.words[i]?.from < match.index + match[0].length; i++) {
-        const { entry, word } = this.words[i];
+      const end = match.index + match[0].length;
+      for (let i = at; this.words[i]?.from < end; i++) {
+        const { entry, word: whole, from } = this.words[i];
+        const word = partOf(entry, whole, match.index - from, end - from);
         if (!hits.has(entry)) hits.set(entry, []);
         if (hits.get(entry).at(-1) !== word) hits.get(entry).push(word);
       }
