@@ -1,9 +1,8 @@
-"""python -m benchmarks.search [THOUSANDS]: searches among a million lines, in both engines."""
+"""python -m benchmarks.search: searches among a million lines, in both engines."""
 
+import argparse
 import random
-import sys
 import tempfile
-import time
 import timeit
 from functools import partial
 from itertools import accumulate
@@ -14,6 +13,8 @@ import wordfreq
 
 from benchmarks.servers import Postgres
 from vidtext import Library, Line, Transcript
+from vidtext.library import database
+from vidtext.library.search import Hit
 from vidtext.library.store import Outcome
 from vidtext.results import SourceInfo
 
@@ -40,33 +41,56 @@ def _transcript(texts: list[str]) -> Transcript:
     return Transcript(SourceInfo("", 2 * len(texts), 1280, 720), tuple(lines))
 
 
-def run(name: str, db: str, files: int) -> None:
+def fill(library: Library, files: int) -> None:
     rng, words = random.Random(0), wordfreq.top_n_list("en", 30_000)
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
-    began = time.process_time()
-    with Library(db) as library:
-        for file in range(1, files + 1):
-            texts = [
-                " ".join(rng.choices(words, cum_weights=weights, k=6))
-                for _ in range(_LINES_PER_FILE)
-            ]
-            texts[: len(_PHRASES)] = _PHRASES if file in (7, 50, 93) else texts[: len(_PHRASES)]
-            with library.store.database.writing() as connection:
-                library.store.put(
-                    Outcome(Path(f"/videos/{file}.mp4"), "-", _transcript(texts)), connection
-                )
-        print(f"{name}: {files * _LINES_PER_FILE:,} lines, {time.process_time() - began:.0f} CPU s")
-        for query, limit in _QUERIES:
-            times = timeit.repeat(partial(library.search, query, limit), number=1, repeat=15)
-            print(
-                f"  {query}, limit {limit}: {len(library.search(query, limit))} hits in "
-                f"{1000 * median(times):.1f} ms, at best {1000 * min(times):.1f}",
-                flush=True,
-            )
+    for file in range(1, files + 1):
+        texts = [
+            " ".join(rng.choices(words, cum_weights=weights, k=6)) for _ in range(_LINES_PER_FILE)
+        ]
+        texts[: len(_PHRASES)] = _PHRASES if file in (7, 50, 93) else texts[: len(_PHRASES)]
+        outcome = Outcome(Path(f"/videos/{file}.mp4"), "-", _transcript(texts))
+        with library.store.database.writing() as connection:
+            library.store.put(outcome, connection)
+
+
+def copy(source: Library, target: Library) -> None:
+    """Quicker than filling both."""
+    with source.store.database.reading() as reader, target.store.database.writing() as writer:
+        for table in (database.files, database.passages):
+            for rows in reader.execute(table.select()).mappings().partitions(200):
+                writer.execute(table.insert(), rows)
+
+
+def measure(name: str, library: Library) -> list[list[Hit]]:
+    print(f"{name}: {sum(entry.lines for entry in library.entries()):,} lines")
+    answers = []
+    for query, limit in _QUERIES:
+        times = timeit.repeat(partial(library.search, query, limit), number=1, repeat=15)
+        answers.append(library.search(query, limit))
+        print(
+            f"  {query}, limit {limit}: {len(answers[-1])} hits in "
+            f"{1000 * median(times):.1f} ms, at best {1000 * min(times):.1f}",
+            flush=True,
+        )
+    return answers
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--thousands", type=int, default=1000, help="of lines")
+    parser.add_argument("--db", help="keep the SQLite library here, or use the one that is there")
+    parser.add_argument("--sqlite-only", action="store_true")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, Library(options.db or f"{scratch}/db") as first:
+        if not first.entries():
+            fill(first, options.thousands)
+        answers = measure("SQLite", first)
+        if not options.sqlite_only:
+            with Postgres() as postgres, Library(postgres.new_database()) as second:
+                copy(first, second)
+                print("the same hits:", measure("PostgreSQL", second) == answers)
 
 
 if __name__ == "__main__":
-    thousands = int(sys.argv[1]) if sys.argv[1:] else 1000
-    with tempfile.TemporaryDirectory() as scratch, Postgres() as postgres:
-        run("SQLite", f"{scratch}/library.db", thousands)
-        run("PostgreSQL", postgres.new_database(), thousands)
+    main()

@@ -1,15 +1,17 @@
 """Asks the database for the passages that hold a query's terms, by path and time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
 import sqlalchemy as sql
 
 from vidtext.library.database import Database, files, passages
+from vidtext.library.terms import common_stem
 
 _BATCH = 100
 _FIRST_WINDOW = 200  # Passages.
+_COMMON = 0.03  # Of the passages. For rarer terms, the index is quicker.
 _MOST_TERMS = 100  # Each is looked for in turn, where no index is used.
 
 
@@ -24,28 +26,26 @@ def candidates(
         .order_by(files.c.path, passages.c.id)
     )
     with_terms = in_order.add_columns((" " + passages.c.terms + " ").label("terms"))
+    seen: set[int] = set()
 
-    def selections() -> Iterator[list[sql.Row[Any]]]:
+    def batches() -> Iterator[Sequence[sql.Row[Any]]]:
         # The index would list and sort all the places of a common word, though the first passages
-        # hold enough of them. So those are read through, for as long as that finds some.
+        # hold enough of them. So those are read through, for as long as that finds many.
         for doubling in count() if few_wanted and sum(map(len, groups)) <= _MOST_TERMS else ():
             size = _FIRST_WINDOW * 2**doubling
             window = with_terms.offset(size - _FIRST_WINDOW).limit(size)
-            if not (found := list(connection.execute(_holding(groups, window.subquery())))):
+            before = len(seen)
+            yield from connection.execute(_holding(groups, window.subquery())).partitions(_BATCH)
+            if len(seen) - before < _COMMON * size:
                 break
-            yield found
-        yield list(connection.execute(in_order.where(database.has_terms(groups))))
+        yield from connection.execute(in_order.where(database.has_terms(groups))).partitions(_BATCH)
 
-    seen: set[int] = set()
-    for selection in selections():
-        fresh = [row for row in selection if row.id not in seen]
-        seen.update(row.id for row in fresh)
-        for at in range(0, len(fresh), _BATCH):
-            batch = fresh[at : at + _BATCH]
-            wanted = passages.c.id.in_([row.id for row in batch])
-            stored = connection.execute(sql.select(passages.c.id, passages.c.rows).where(wanted))
-            rows = {row.id: row.rows for row in stored}
-            yield from ((path, mark, rows[id]) for id, path, mark in batch if id in rows)
+    for batch in batches():
+        ids = {row.id for row in batch} - seen
+        seen |= ids
+        select = sql.select(passages.c.id, passages.c.rows).where(passages.c.id.in_(ids))
+        rows = {row.id: row.rows for row in connection.execute(select).all()}
+        yield from ((path, mark, rows[id]) for id, path, mark in batch if id in rows)
 
 
 def _holding(groups: list[list[str]], window: sql.Subquery) -> sql.Select[Any]:
@@ -54,6 +54,7 @@ def _holding(groups: list[list[str]], window: sql.Subquery) -> sql.Select[Any]:
 
     return (
         sql.select(window.c.id, window.c.path, window.c.fingerprint)
+        .where(*(holds(f"{common_stem(group)}*") for group in groups))  # Rules most out at once.
         .where(*(sql.or_(*map(holds, group)) for group in groups))
         .order_by(window.c.path, window.c.id)
     )

@@ -1,6 +1,5 @@
 """What a user types into a search, as the words and phrases that must all be found."""
 
-import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,7 +78,7 @@ def joint_terms(clauses: list[Clause]) -> list[list[str]]:
     groups = []
     for first, second in pairwise(clauses[:_MOST_PAIRS]):
         if not first.is_prefix:
-            stem = os.path.commonprefix(list(map(terms.term, second.spellings(0))))  # noqa: RUF071
+            stem = terms.common_stem(list(map(terms.term, second.spellings(0))))
             groups.append([terms.pair(terms.term(x), stem) + "*" for x in first.spellings(-1)])
     return groups
 

@@ -3,6 +3,7 @@
 Libraries store these terms: a change to them needs a new schema version.
 """
 
+import os
 import re
 import unicodedata
 from functools import lru_cache
@@ -86,3 +87,7 @@ def pair_terms(words: list[str]) -> list[str]:
 
 def pair(first: str, second: str) -> str:
     return f"1{first}1{second}"  # No key has a 1, so no pair begins with the prefix of a word.
+
+
+def common_stem(terms: list[str]) -> str:
+    return os.path.commonprefix(terms).rstrip("*")  # noqa: RUF071
