@@ -10,6 +10,7 @@ from PIL import Image, ImageCms, ImageDraw, ImageFile, ImageFont
 
 from tests.support import run, timed
 from vidtext import InputError, LimitError, Limits, Options, Policy
+from vidtext.media.images import ImageReader
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
@@ -172,3 +173,10 @@ def test_refusals(extractor):
         extractor.extract(saved(picture(""), "TIFF", tiffinfo={254: 1}))
     with pytest.raises(LimitError, match="400x240"):
         extractor.extract(saved(picture(""), "PNG"), Options(limits=Limits(pixels=1000)))
+
+
+def test_a_picture_has_the_padding_that_the_scaler_reads():
+    file = io.BytesIO()
+    Image.new("RGB", (723, 64)).save(file, "PNG")
+    (frame,) = ImageReader(file, "PNG", "odd.png", 10**6).read()
+    assert frame.bytes > 723 * 64 * 3  # Without it, the process dies at the end of a memory page.

@@ -182,7 +182,8 @@ class ImageReader:
 
     def _frame(self, time: float) -> Frame:
         try:
-            picture = av.VideoFrame.from_numpy_buffer(np.array(opaque_rgb(self._image)), "rgb24")
+            # Copied into FFmpeg's padded memory: its scaler reads past the end of a row.
+            picture = av.VideoFrame.from_ndarray(np.asarray(opaque_rgb(self._image)), "rgb24")
         except Exception:
             raise InputError(f"{self._name}: this {self._kind} image cannot be decoded") from None
         lasts = _PAGE_SECONDS
