@@ -9,7 +9,7 @@ from pathlib import Path
 
 from models.synth.lexicon import Lexicon
 
-# W is a word, N a number and H a hexadecimal digit.
+# W is a word, Z one in camel case, N a number and H a hexadecimal digit.
 _TEMPLATES = [
     *"$ W -W --W=N | W;W@W:~/W$ W ./W.W;W W && W `W`;drwxr-xr-x N W W N;[N:N:N] W: W".split(";"),
     *"./W/W_W.py:N: W|C:\\W\\W> W|0xHHHH HHHHHHH|>>> W[N] * N|# W `W_W` W|[====>  ] N%".split("|"),
@@ -28,6 +28,8 @@ _TEMPLATES = [
         "x = N",
         "W_W = {}",
     ],
+    *["use W::W::Z;", "std::W::W(W)", "W.W().W(Z);", "W!(W, W);", "// W W: W", "/* W */", "Z::W"],
+    *["fn W(W: &Z) -> Z {", "W.W.W = new Z();", "\\n\\xHH[N;Nm", "W:W;W:N,N", "W/W.W:N:N", "W.W_W"],
     *["| W | N | W |", "${W} ~/.W", "^[a-z]+\\.W$", "W::W<W>()", "i += 1", "__W__", "});", "a | b"],
 ]
 
@@ -36,12 +38,14 @@ def row(lexicon: Lexicon, length: int, rng: random.Random) -> list[str]:
     def fill(slot: re.Match[str]) -> str:
         if slot[0] == "W":
             return lexicon.word("en", rng)[:7]
+        if slot[0] == "Z":
+            return "".join(lexicon.word("en", rng)[:6].capitalize() for _ in range(2))
         return (
             rng.choice(string.hexdigits[:16]) if slot[0] == "H" else str(int(300 ** rng.random()))
         )
 
-    if rng.random() < 0.45:
-        text = re.sub("[WNH]", fill, rng.choice(_TEMPLATES))
+    if rng.random() < 0.55:
+        text = re.sub("[WZNH]", fill, rng.choice(_TEMPLATES))
     else:
         text = rng.choice(_python_lines())
     count = length + 4

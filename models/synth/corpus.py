@@ -28,9 +28,9 @@ _ACRONYMS = (
     "VII VIII XII If In It Is It's till fill will little illegal skill"
 ).split()
 _LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + "aaII"
-_LONE_SIGNS = "- - - — — & & | / • + = * © ® ♪ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
-_SPEAKER_MARKS = "- - - - - - — >> ♪ •".split()
-_ENDINGS = [*",,,,,,......??!!:;", "...", "...", "?!", "!!", "'s", "-", "*", "®"]
+_LONE_SIGNS = "- - - — — & & / • + = * © ® ♪ ♫ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
+_SPEAKER_MARKS = "- - - - - - — >> •".split()
+_ENDINGS = [*",,,,,,......??!!:;", "...", "...", ",...", "..", "?!", "!!", "'s", "-", "*", "®"]
 _PAIRS = ["()", "()", '""', '""', "''", "[]", "«»", "“”", "„“", "<>", "{}", "¿?", "¡!"]
 
 
@@ -70,6 +70,9 @@ class Corpus:
                 words.append(word)
             elif words:
                 break
+        if rng.random() < 0.012:  # Lyrics.
+            note = rng.choice(["♪", "♪", "♫", "♫", "♪♪"])
+            words = [note] * (rng.random() < 0.7) + words[:2] + [note]
         return _recase(words, language, rng)
 
     def short_cue(self, rng: random.Random) -> str:
@@ -99,7 +102,7 @@ class Corpus:
         if language in UNKNOWN_SCRIPTS:
             return self.word(language, rng)
         roll, english = rng.random(), language == "en"
-        if roll < (0.10 if english else 0.05):
+        if roll < (0.10 if english else 0.05) or (language in _NATIVE_DIGITS and roll > 0.96):
             token = _number(language, rng)
         elif roll < (0.16 if english else 0.055):
             token = self._address(rng)
@@ -159,10 +162,23 @@ def _respell(word: str, language: str, rng: random.Random) -> str:
 
 def _number(language: str, rng: random.Random, shapes: list[str] = _NUMBER_SHAPES) -> str:
     shape, digits = rng.choice(shapes), string.digits
-    if language in _NATIVE_DIGITS and rng.random() < 0.5:
-        shape = rng.choice(["#", "##", "###", "####", "#:##", "##%" if language == "hi" else "##٪"])
+    if language in _NATIVE_DIGITS and rng.random() < 0.65:
+        shape = rng.choice(
+            [
+                "#",
+                "##",
+                "###",
+                "####",
+                "#:##",
+                "##:##",
+                "####/##/##",
+                "#0",
+                "#00",
+                "##%" if language == "hi" else "##٪",
+            ]
+        )
         digits = _NATIVE_DIGITS[language]
-    return re.sub("#", lambda _: rng.choice(digits), shape)
+    return re.sub("#", lambda _: rng.choice(digits), shape.replace("0", digits[0]))
 
 
 def _code(rng: random.Random) -> str:

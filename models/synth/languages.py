@@ -20,7 +20,7 @@ UNKNOWN_SCRIPTS = {
 # Language: (share of rows, the kind of font that it needs).
 LANGUAGES = {
     "en": (21, "latin"),
-    "code": (4.5, "latin"),
+    "code": (6, "latin"),
     "display": (0.4, "segments"),
     **dict.fromkeys(["es", "de", "fr"], (2, "latin")),
     **dict.fromkeys(["pt", "it", "nl", "sv", "da", "fi", "is", "ca"], (0.25, "latin")),
@@ -28,7 +28,7 @@ LANGUAGES = {
     **dict.fromkeys(["hu", "lt", "lv", "sk", "sh"], (0.25, "latin-extended")),
     "vi": (4, "vietnamese"),
     "ru": (4, "cyrillic"),
-    "uk": (1.3, "cyrillic"),
+    "uk": (1.7, "cyrillic"),
     **dict.fromkeys(["bg", "mk", "sr"], (0.2, "cyrillic")),
     "el": (3.5, "greek"),
     "ar": (6.5, "arabic"),

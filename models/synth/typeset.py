@@ -91,7 +91,9 @@ class Typesetter:
             tracking = size * rng.uniform(low, high)
         natural = max(open_font(face, size).getlength(" "), 0.17 * size)
         space = natural * (rng.uniform(0.75, 1.3) if rng.random() < 0.85 else rng.uniform(1.3, 2.4))
-        if language == "code":
+        if rng.random() < 0.03:
+            space = size * rng.uniform(0.8, 2.2)  # Between a table's cells.
+        elif language == "code":
             space = natural
         elif language in ("zh_CN", "zh_TW", "ja", "th", "display"):
             space = size * rng.choice([0.3, 0.35, 0.5, 1])

@@ -28,7 +28,7 @@ SCRIPTS = tuple(dict.fromkeys(_SCRIPT_NAMES.values()))
 _ROW_COLUMNS, _LONGEST_CUE = 42, 7.0
 _LONGEST_PAUSE = 0.8
 _SENTENCE_END = re.compile(
-    r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)[.!?…。！？؟।♪]["'”’»」』)]*$"""
+    r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)[.!?…。！？؟।♪♫]["'”’»」』)]*$"""
 )
 _NEW_SPEAKER = re.compile(r"[-–—]|>>")
 _NEVER_FIRST = "、。，！？：；）」』ー々ゃゅょっャュョッ"
