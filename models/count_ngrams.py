@@ -2,9 +2,10 @@
 
 import argparse
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,9 @@ from models.synth.lexicon import Lexicon
 from models.training import checkpoint
 from vidtext.inference.ngrams import (
     BOUNDARY,
+    ENGLISH,
     NGRAMS,
+    OTHERS,
     STEPS_PER_NAT,
     caseless,
     is_letter,
@@ -27,24 +30,31 @@ from vidtext.text.direction import display_order, is_rtl
 
 _UNSPACED = CJK_LANGUAGES | {"th"}
 _ANYTHING = "*"  # Follows a word in a script without spaces. Its counts go to the back-off.
+_FLATTENING = 0.6
+_IN_CAPITALS = re.compile("x*(i{2,3}|iv|vi{1,3}|ix)|ai|api|cpi|hdmi|imf|ip|iq|irs|kpi|mri|ui")
 _ESCAPE = 4  # The count given to the back-off for each distinct letter that follows a context.
+Model = dict[str, tuple[float, float]]
 
 
-def weighted_texts(lexicon: Lexicon) -> Iterator[tuple[str, float]]:
-    """Yield words and sentences, with flattened counts so that rare words and names matter."""
+def english_texts() -> Iterator[tuple[str, float]]:
+    """Yield words with flattened counts, so that the rare words and names of signs matter."""
+    for word, frequency in islice(wordfreq.get_frequency_dict("en", "large").items(), 150_000):
+        # Once a capital has been seen, only a tenth of an ordinary word's uses still compete.
+        boost = 10 if _IN_CAPITALS.fullmatch(word) else 1
+        yield BOUNDARY + word + BOUNDARY, 16 * boost * (1e6 * frequency) ** _FLATTENING
+
+
+def other_texts(lexicon: Lexicon) -> Iterator[tuple[str, float]]:
+    """Yield the words of all languages, and sentences of those that have no spaces."""
     for language, (share, _) in LANGUAGES.items():
         unspaced = language in _UNSPACED
-        if language == "en":  # Signs are full of rare words.
-            listed = wordfreq.get_frequency_dict("en", "large")
-            counts = {word: 1e8 * frequency for word, frequency in islice(listed.items(), 120_000)}
-        elif language in wordfreq.available_languages("small") or unspaced:
-            most = 50_000 if unspaced else round(20_000 * share**0.5)
-            counts = dict(islice(lexicon.counts(language).items(), most))
-        else:
+        if not (unspaced or language in wordfreq.available_languages("small")):
             continue
-        for word, count in counts.items():
+        share = min(share, 6) if language != "en" else 1  # For English words in other rows.
+        most = 50_000 if unspaced else round(20_000 * share**0.5)
+        for word, count in islice(lexicon.counts(language).items(), most):
             text = word + _ANYTHING if unspaced else BOUNDARY + word + BOUNDARY
-            yield text, (count / 100) ** 0.6 * share**0.5
+            yield text, (count / 100) ** _FLATTENING * share**0.5
         if unspaced:
             yield from ((BOUNDARY + text + BOUNDARY, 2) for text in lexicon.sentences(language))
 
@@ -53,20 +63,22 @@ def count(texts: Iterable[tuple[str, float]]) -> dict[str, float]:
     counts: dict[str, float] = defaultdict(float)
     for text, weight in texts:
         symbols = caseless(spell(display_order(text, True) if is_rtl(text) else text))
-        kept = (s if is_letter(s) or s == _ANYTHING else BOUNDARY for s in symbols)
         context = ""
-        for symbol, run in groupby(kept):
-            for _ in [symbol] if symbol == BOUNDARY else run:
-                if context or symbol != BOUNDARY:
-                    counts[context + symbol] += weight
-                context = symbol if symbol == BOUNDARY else shortened(context + symbol)
+        for symbol in symbols:
+            if is_letter(symbol) or symbol == _ANYTHING:
+                counts[context + symbol] += weight
+                context = shortened(context + symbol)
+                continue
+            if in_word := context.strip("' "):
+                counts[context + BOUNDARY] += weight
+            context = symbol if in_word and symbol == "'" else BOUNDARY
     for length in range(max(map(len, counts)), 1, -1):
         for ngram in [ngram for ngram in counts if len(ngram) == length]:
             counts[ngram[1:]] += counts[ngram]
     return counts
 
 
-def fit(counts: dict[str, float], size: int) -> dict[str, tuple[float, float]]:
+def fit(counts: dict[str, float], size: int) -> Model:
     """Witten-Bell smoothing. Return the `size` most useful n-grams' chances and back-off shares."""
     totals: dict[str, float] = defaultdict(float)
     escapes: dict[str, float] = defaultdict(float)
@@ -74,7 +86,7 @@ def fit(counts: dict[str, float], size: int) -> dict[str, tuple[float, float]]:
         escape = number if ngram[-1] == _ANYTHING else _ESCAPE
         escapes[ngram[:-1]] += escape
         totals[ngram[:-1]] += escape + number * (ngram[-1] != _ANYTHING)
-    chances, gains = {"": 1e-4}, {}
+    chances, gains = {"": 1e-4, "'": 1e-4}, {}
     for ngram in sorted((ngram for ngram in counts if _ANYTHING not in ngram), key=len):
         backed_off = escapes[ngram[:-1]] * chances[ngram[1:]]
         chances[ngram] = (counts[ngram] + backed_off) / totals[ngram[:-1]]
@@ -94,9 +106,10 @@ def fit(counts: dict[str, float], size: int) -> dict[str, tuple[float, float]]:
     return {g: (chances[g], min(left[g] / max(left_below[g], 1e-9), 1)) for g in kept}
 
 
-def save(path: Path, model: dict[str, tuple[float, float]]) -> None:
-    keys, first = np.unique([key(ngram) for ngram in sorted(model)], return_index=True)
-    shares = np.array([model[ngram] for ngram in sorted(model)])[first]
+def save(path: Path, models: dict[str, Model]) -> None:
+    entries = [(key(name, g), model[g]) for name, model in models.items() for g in sorted(model)]
+    keys, first = np.unique([entry[0] for entry in entries], return_index=True)
+    shares = np.array([entry[1] for entry in entries])[first]
     steps = (-STEPS_PER_NAT * np.log(shares.clip(1e-9))).round().clip(0, 255).astype(np.uint8)
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savez_compressed(
@@ -111,10 +124,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("data"))
     parser.add_argument("--checkpoints", type=Path, default=checkpoint.RUNS)
-    parser.add_argument("--size", type=int, default=600_000, help="number of n-grams to keep")
     options = parser.parse_args()
-    counts = count(weighted_texts(Lexicon(options.data / "text")))
-    save(options.checkpoints / NGRAMS, fit(counts, options.size))
+    models = {
+        ENGLISH: fit(count(english_texts()), 300_000),
+        OTHERS: fit(count(other_texts(Lexicon(options.data / "text"))), 600_000),
+    }
+    save(options.checkpoints / NGRAMS, models)
 
 
 if __name__ == "__main__":

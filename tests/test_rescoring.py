@@ -34,6 +34,9 @@ def settled(pattern, chance=0.6):
     [
         ("bit[e|c]oin", "bitcoin"),
         ("a lit[|t]le more", "a little more"),
+        ("[l|I]an said so", "Ian said so"),
+        ("the new A[l|I] is here", "the new AI is here"),
+        ("[l|I]l est là", "Il est là"),
         ("in [l|I]taly", "in Italy"),
         ("[I|l]ittle", "little"),
         ("Henry VI[l|I]I", "Henry VIII"),
@@ -89,9 +92,9 @@ def test_a_symbol_spread_over_two_columns_is_not_in_doubt():
 
 def test_fitted_chances_follow_the_counts_and_add_up(tmp_path):
     counts = count_ngrams.count([(" cat ", 900), (" cot ", 100), (" act ", 50)])
-    count_ngrams.save(tmp_path / NGRAMS, count_ngrams.fit(counts, 1000))
+    count_ngrams.save(tmp_path / NGRAMS, {"en": count_ngrams.fit(counts, 1000)})
     model = NGrams(tmp_path / NGRAMS)
-    chances = {letter: math.exp(-model.cost(" c", letter)) for letter in "acot "}
+    chances = {letter: math.exp(-model.cost("en", " c", letter)) for letter in "acot "}
     assert chances["a"] == pytest.approx(0.9, abs=0.05)
     assert chances["o"] == pytest.approx(0.1, abs=0.01)
     assert sum(chances.values()) == pytest.approx(1, abs=0.05)

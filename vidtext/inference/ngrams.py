@@ -3,6 +3,7 @@
 import unicodedata
 import zlib
 from bisect import bisect_left
+from functools import cache
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -13,6 +14,7 @@ from vidtext.text.alphabet import SYMBOLS, is_cjk, spell
 
 NGRAMS = "ngrams.npz"
 BOUNDARY = " "
+ENGLISH, OTHERS = "en", ""  # English has n-grams of its own, as most of the text in videos.
 STEPS_PER_NAT = 12  # Costs are stored as bytes.
 _UNSEEN = 15.0
 _CAPITALS = {ord(s): spell(s.upper()) for s in SYMBOLS if s and len(s.upper()) == 1} | {
@@ -20,6 +22,7 @@ _CAPITALS = {ord(s): spell(s.upper()) for s in SYMBOLS if s and len(s.upper()) =
 }
 
 
+@cache
 def is_letter(symbol: str) -> bool:
     return unicodedata.category(symbol)[0] in "LM"
 
@@ -33,8 +36,8 @@ def shortened(context: str) -> str:
     return context[-2:] if is_cjk(context[-1]) else context[-5:]
 
 
-def key(ngram: str) -> int:
-    return zlib.crc32(ngram.encode())
+def key(language: str, ngram: str) -> int:
+    return zlib.crc32(f"{language}{ngram}".encode())
 
 
 class NGrams:
@@ -48,17 +51,16 @@ class NGrams:
         except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
             raise ModelError(f"{path}: {getattr(error, 'strerror', 'damaged')}") from None
 
-    def cost(self, context: str, symbol: str) -> float:
+    def cost(self, language: str, context: str, symbol: str) -> float:
         """Return the negative log-probability of a letter, or of BOUNDARY, after `context`."""
         ngram, steps = caseless(context + symbol), 0
         for start in range(len(ngram)):
-            if (found := self._find(ngram[start:])) is not None:
+            if (found := self._find(key(language, ngram[start:]))) is not None:
                 return (steps + self._costs[found]) / STEPS_PER_NAT
-            if (found := self._find(ngram[start:-1])) is not None:
+            if (found := self._find(key(language, ngram[start:-1]))) is not None:
                 steps += self._back_offs[found]
         return steps / STEPS_PER_NAT + _UNSEEN
 
-    def _find(self, ngram: str) -> int | None:
-        wanted = key(ngram)
+    def _find(self, wanted: int) -> int | None:
         index = bisect_left(self._keys, wanted)
         return index if index < len(self._keys) and self._keys[index] == wanted else None

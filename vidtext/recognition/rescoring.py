@@ -2,21 +2,27 @@
 
 import math
 import re
+import string
 from collections import defaultdict
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import accumulate
+from statistics import fmean
 
-from vidtext.inference.ngrams import BOUNDARY, NGrams, is_letter, shortened
+from vidtext.inference.ngrams import BOUNDARY, ENGLISH, OTHERS, NGrams, is_letter, shortened
 from vidtext.recognition.ctc import Symbol
 from vidtext.text.alphabet import BLANK, STACKED, UNKNOWN, is_cjk
 from vidtext.text.scripts import scripts_of
 
-_BEAM = 12
+_BEAM, _WIDEST_LAG = 12, 7.0  # Paths, and nats behind the best.
 _PLAIN = 0.97  # A symbol this sure stays, even in a misspelled word.
 _WEIGHT = 0.55  # Of the language, against the picture.
 # In nats. Each symbol is paid back a typical cost, or the shortest spelling would always win.
-_TYPICAL, _TYPICAL_CJK = 3.0, 7.0
-_SPACE, _SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 3.0, 3.5, 4.0, 12.0
+_TYPICAL, _TYPICAL_CJK = 3.3, 7.0
+_COMMON_SIGN, _RARE_SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 3.5, 10.0, 4.0, 12.0
+_COMMON_SIGNS = re.compile(r"""[-.,'"?!:\d،؟।、。，？！]""")
+_SAMPLE = 30  # Symbols that are enough to tell whether a row is English.
+_SOURCE_CODE_SIGN = re.compile(r"[][(){}<>=;_*&$`]")
 _ADDRESS_OR_CODE = re.compile(r"[!-~]*(?:[@/\\_=]|\w\.\w\w|\d[!-~]*\d)[!-~]*", re.ASCII)
 
 Path = tuple[float, str, tuple[str, ...]]  # Its cost, its context, and a choice for each symbol.
@@ -29,6 +35,11 @@ class Rescorer:
     def __call__(self, symbols: list[Symbol]) -> list[Symbol]:
         """Beam search over the alternatives. A blank symbol is a place where one may be missing."""
         fixed = _fixed_places(symbols)
+        if len(fixed) == len(symbols) or _is_scrawl(symbols):
+            return [symbol for symbol in symbols if symbol.text]
+        language = self._language("".join(symbol.text for symbol in symbols)[:_SAMPLE])
+        symbols = [s if place in fixed else _evened(s) for place, s in enumerate(symbols)]
+        extra = partial(self._cost, language)
         settled: list[Symbol] = []
         paths: list[Path] = [(0, BOUNDARY, ())]
         for place, symbol in enumerate(symbols):
@@ -41,30 +52,42 @@ class Rescorer:
                 continue
             paths = sorted(
                 (
-                    cost + self._cost(context, text) - math.log(chance),
+                    cost + extra(context, text) - math.log(chance),
                     _after(context, text),
                     (*choices, text),
                 )
                 for cost, context, choices in paths
                 for text, chance in options
             )[:_BEAM]
+            paths = [path for path in paths if path[0] < paths[0][0] + _WIDEST_LAG]
             if place == len(symbols) - 1:
-                paths = sorted((c + self._cost(at, " "), BOUNDARY, made) for c, at, made in paths)
+                paths = sorted((c + extra(at, " "), BOUNDARY, made) for c, at, made in paths)
             if len({context for _, context, _ in paths}) == 1:  # Nothing later can tell them apart.
                 settled += _chosen(symbols[len(settled) : place + 1], paths)
                 paths = [(0, paths[0][1], ())]
         return [symbol for symbol in settled if symbol.text]
 
-    def _symbol_cost(self, context: str, symbol: str) -> float:
+    def _language(self, text: str) -> str:
+        if not text.isascii():
+            return OTHERS
+        contexts = list(accumulate(text, _after, initial=BOUNDARY))
+        english, other = (
+            sum(map(partial(self._cost, language), contexts, text + " "))
+            for language in (ENGLISH, OTHERS)
+        )
+        return ENGLISH if english < other + 2 else OTHERS
+
+    def _symbol_cost(self, language: str, context: str, symbol: str) -> float:
         if symbol == BLANK:
             return 0
-        last, word = context[-1], context.lstrip("0 ")
+        last, word = context[-1], context.lstrip("0' ")
         if not is_letter(symbol):
-            cost = self._ngrams.cost(_lettered(context), BOUNDARY) if word else 0
-            cost += _SPACE if symbol == " " else _SIGN
+            cost = self._ngrams.cost(language, _lettered(context), BOUNDARY) if word else 0
+            sign = _COMMON_SIGN if _COMMON_SIGNS.match(symbol) else _RARE_SIGN
+            cost += _TYPICAL if symbol == " " else sign
             odd = symbol.isdigit() and last.isalpha() and last.isascii()
         else:
-            cost = self._ngrams.cost(_lettered(context), symbol)
+            cost = self._ngrams.cost(language, _lettered(context), symbol)
             cost += _MIXED_SCRIPTS * (not scripts_of(word + symbol))
             odd = (symbol.isupper() and last.islower()) or (symbol.isascii() and last == "0")
             odd = odd or (symbol.islower() and len(word) > 1 and word[-2:].isupper())
@@ -72,12 +95,30 @@ class Rescorer:
         return _WEIGHT * (cost + _ODD_NEIGHBOURS * odd - typical)
 
 
+def _is_scrawl(symbols: list[Symbol]) -> bool:
+    """Whether a row is so doubtful that any word made of it would be an invention."""
+    return fmean([symbol.probability for symbol in symbols if symbol.text] or [0]) < 0.4
+
+
+def _evened(symbol: Symbol) -> Symbol:
+    """Many fonts draw I and l alike. A network that is unsure of them is mostly guessing."""
+    chances = dict([(symbol.text, symbol.probability), *symbol.alternatives])
+    if "I" not in chances or "l" not in chances:
+        return symbol
+    both, odds = chances["I"] + chances["l"], (chances["I"] / chances["l"]) ** 0.15
+    chances |= {"I": both * odds / (1 + odds), "l": both / (1 + odds)}
+    probability = chances.pop(symbol.text)
+    return replace(symbol, probability=probability, alternatives=tuple(chances.items()))
+
+
 def _after(context: str, symbol: str) -> str:
-    """A context is the end of the word so far, which began after a boundary or a digit, "0"."""
+    """A context is the end of the word so far, after a boundary, an apostrophe or a digit, "0"."""
     if not symbol:
         return context
     if is_letter(symbol):
         return shortened(context + symbol)
+    if symbol == "'" and is_letter(context[-1]):
+        return symbol
     return "0" if symbol.isdigit() else BOUNDARY
 
 
@@ -94,6 +135,8 @@ def _fixed_places(symbols: list[Symbol]) -> set[int]:
         for place, symbol in enumerate(symbols)
         if symbol.probability > _PLAIN or symbol.text in (UNKNOWN, STACKED)
     }
+    if len(_SOURCE_CODE_SIGN.findall(text)) > 1:
+        fixed.update(place for place in places if symbols[place].text in string.punctuation)
     for match in _ADDRESS_OR_CODE.finditer(text):
         fixed.update(range(places[match.start()], places[match.end() - 1] + 1))
     return fixed

@@ -5,6 +5,7 @@ import string
 import unicodedata
 from collections import Counter
 from enum import IntFlag, auto
+from functools import lru_cache
 
 from vidtext.text import alphabet
 
@@ -42,6 +43,7 @@ _LATIN_ACRONYM = re.compile("[sSjJ]|I[A-Z]|[A-Z]I")  # SMS, IT and XIX are Latin
 _UKRAINIAN = re.compile(f"[єЄґҐ]|[iI]\u0308|[{alphabet.CYRILLIC}][iI]|[iI][{alphabet.CYRILLIC}]")
 
 
+@lru_cache(10_000)
 def scripts_of(symbols: str) -> Script:
     """Return the scripts that can spell all of these symbols."""
     possible = ANY_SCRIPT
