@@ -15,7 +15,7 @@ from vidtext.text.scripts import Script, script_of_text
 from vidtext.text.words import logical_words
 from vidtext.tracking import votes
 from vidtext.tracking.differences import STRAY_MARKS
-from vidtext.tracking.parameters import BRIEF
+from vidtext.tracking.parameters import BRIEF, LEGIBLE_BETWEEN
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Character, Characters
 
@@ -36,9 +36,15 @@ def build(track: Track, characters: Characters, prefer: Script) -> tuple[Line | 
         start, end = min(c.start for c in characters), max(c.end or end for c in characters)
     shown: Words = []
     hidden: Words = []
-    for word in votes.readable_words(characters):
+    row = votes.readable_words(characters)
+    legible = [False, *map(votes.is_legible, row), False]
+    for before, word, is_legible, after in zip(
+        legible, row, legible[1:], legible[2:], strict=False
+    ):
         cut_off = is_ticker and any(c.clipped for c in word)
-        if votes.is_legible(word) and not cut_off:
+        # Between two legible words it is surely text, and a gap would mislead more than a guess.
+        is_legible = is_legible or (before and after and votes.is_legible(word, LEGIBLE_BETWEEN))
+        if is_legible and not cut_off:
             shown.append(word)
         elif len(word) > 1 or word[0].text == UNKNOWN:  # A doubtful mark is likely background.
             hidden.append(word)

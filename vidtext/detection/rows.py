@@ -8,7 +8,9 @@ from statistics import fmean, median
 from vidtext.detection.find import FoundWord
 from vidtext.geometry import Rect, Span, shared
 
-_WIDEST_GAP = 1.05  # In row heights.
+# In row heights. Between like words there may be a sign that was not found, as in `x = 1`.
+# Such a row is parted again if its reading shows the gap to be empty.
+_WIDEST_GAP, _WIDEST_BRIDGE = 1.05, 2.5
 _LEVEL = math.radians(4)
 
 
@@ -25,7 +27,7 @@ class Row:
 def group_rows(words: list[FoundWord]) -> list[Row]:
     # Long, sure words go first: their angle and height can be trusted.
     left = sorted(words, key=lambda w: -w.score * min(w.rect.length / w.rect.height, 3))
-    rows = []
+    rows, covered = [], dict.fromkeys(words, 0.0)
     while left:
         members = [left.pop(0)]
         while joining := _next_member(members, left):
@@ -33,9 +35,10 @@ def group_rows(words: list[FoundWord]) -> list[Row]:
         angle = _angle(members)
         rect = _row_rect(members, angle)
         rows.append(Row(rect, members))
-        left = [
-            word for word in left if word.rect.share_inside(rect) < 0.55 or word.lies_over(rect)
-        ]
+        for word in left:
+            if not word.lies_over(rect):
+                covered[word] += word.rect.share_inside(rect)
+        left = [word for word in left if covered[word] < 0.55]
     return rows
 
 
@@ -63,7 +66,9 @@ def _next_member(members: list[FoundWord], others: list[FoundWord]) -> int:
         if word_height > 2 * height or (long and word_height < 0.45 * height):
             continue
         gap = -shared(along, word_along)
-        if gap < min(best_gap, _WIDEST_GAP * max(height, min(word_height, 1.4 * height))):
+        alike = shared(band, word_across) > 0.55 * max(height, word_height) and word.score > 0.6
+        widest = _WIDEST_BRIDGE if alike and not angle else _WIDEST_GAP
+        if gap < min(best_gap, widest * max(height, min(word_height, 1.4 * height))):
             best, best_gap = index, gap
     return best
 

@@ -18,7 +18,9 @@ from vidtext.text.alphabet import UNKNOWN
 
 SURE = 0.9
 _MARGIN_ALONG, _MARGIN_ACROSS = 0.6, 0.15  # In row heights.
+_SMALL = 22  # Pixels. A lower row is enlarged to be read, so more margin costs it no detail.
 _STEEP = math.radians(60)
+_EMPTY_GAP = 40  # Strip pixels without ink that part two words, even of spaced-out letters.
 _GLYPH_REACH = 22  # Strip pixels from where a symbol is emitted to where its ink may end.
 
 
@@ -123,7 +125,8 @@ class RowReader:
             key=lambda r: (r.legibility + 0.1 * r.confidence) * (len(r.symbols) >= 0.7 * longest),
         )
         # An unsupported script stays unread, unless another look is plainly legible.
-        return reading if UNKNOWN in reading.symbols and best.legibility < SURE else best
+        plain = 0.65 if abs(reading.asked.angle) >= _STEEP else SURE  # Either end may be the top.
+        return reading if UNKNOWN in reading.symbols and best.legibility < plain else best
 
 
 def _with_margins(rect: Rect, size: Size) -> Rect:
@@ -131,6 +134,7 @@ def _with_margins(rect: Rect, size: Size) -> Rect:
     if rect.angle:
         return strip
     left, top, right, bottom = strip.bounds()
+    bottom += 0.1 * rect.height * (rect.height < _SMALL)  # A screen's underscores hang low.
     left, top = min(max(round(left), 0), size[0] - 1), min(max(round(top), 0), size[1] - 1)
     right, bottom = (
         max(min(round(right), size[0]), left + 1),
@@ -160,12 +164,25 @@ def rectify(pixels: Pixels, strip: Rect) -> Image.Image:
     )
 
 
-def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
-    """Split at spaces, and fit each word's box to the ink around its symbols."""
+def _split_into_words(result: StripReading) -> list[list[Symbol]]:
+    """A gap much wider than any space may be read as nothing, so the ink is asked too."""
+    inked, width = (result.ink > 0.5).any(0), result.ink.shape[1]
     groups: list[list[Symbol]] = [[]]
     for symbol in result.symbols:
-        groups.append([]) if symbol.text.isspace() else groups[-1].append(symbol)
-    groups = [group for group in groups if group]
+        if symbol.text.isspace():
+            groups.append([])
+            continue
+        if groups[-1]:
+            start, stop = (int(s.position * width) for s in (groups[-1][-1], symbol))
+            if stop - start > _EMPTY_GAP and (~inked[start:stop]).sum() > _EMPTY_GAP:
+                groups.append([])
+        groups[-1].append(symbol)
+    return [group for group in groups if group]
+
+
+def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
+    """Split at spaces, and fit each word's box to the ink around its symbols."""
+    groups = _split_into_words(result)
     inked, width = result.ink > 0.5, result.ink.shape[1]
     profile = np.convolve(result.ink.sum(0), np.ones(3), "same")
     reaches = [

@@ -44,6 +44,7 @@ CONFLICT = 0.7  # Two readings of one character, both this sure, belong to diffe
 # Verdicts, as probabilities.
 IS_TEXT = 0.55
 LEGIBLE_WORD, LEGIBLE_ROW, LEGIBLE_AMONG_UNKNOWN = 0.55, 0.7, 0.92  # Means over the characters.
+LEGIBLE_BETWEEN = 0.3  # For a word between two legible ones.
 SMALLEST_LEGIBLE = 7  # Pixels of ink height.
 
 # Counters.

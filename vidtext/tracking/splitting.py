@@ -9,6 +9,7 @@ from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import rectify
 from vidtext.selection.select import change
+from vidtext.text.alphabet import is_cjk
 from vidtext.tracking import votes
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.observation import Observation
@@ -16,7 +17,8 @@ from vidtext.tracking.parameters import BRIEF
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
-_PANEL_CONTRAST, _PANEL_UNEVENNESS = 25, 14  # Grey levels.
+_WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK and spaced-out letters.
+_PANEL_CONTRAST, _PLAIN, _FLAT = 25, 28, 3  # Grey levels.
 _FASTEST = 24  # Pixels a frame.
 
 
@@ -24,7 +26,7 @@ def split(seen: Observation, frame: Frame, previous: Frame | None) -> list[Obser
     if len(seen.text.candidates) < 2 or seen.rect.angle:
         return [seen]
     parts = _by_motion(seen, frame, previous) if previous else [seen]
-    return [piece for part in parts for piece in _by_panel(part, frame.grey)]
+    return [piece for part in parts for piece in _by_gaps(part, frame.grey)]
 
 
 def is_label(follower: Follower, met: list[Follower], now: float) -> bool:
@@ -65,24 +67,37 @@ def _split_at(seen: Observation, places: list[Rect]) -> list[Observation]:
     return [seen.part(list(run)) for _, run in groupby(seen.text.candidates, owner)]
 
 
-def _by_panel(seen: Observation, grey: Pixels) -> list[Observation]:
-    """Cut at a wide gap with a different plain ground on each side, as in a news banner."""
+def _by_gaps(seen: Observation, grey: Pixels) -> list[Observation]:
     words = votes.words(seen.text.candidates)
     groups = [list(words[0])]
     for before, after in pairwise(words):
-        if after[0].left - before[-1].right > _PANEL_GAP * seen.rect.height:
-            left, right = (_ground(grey, votes.extent(word)) for word in (before, after))
-            if abs(left - right) > _PANEL_CONTRAST:
-                groups.append([])
+        if _are_apart(before, after, seen.rect.height, grey):
+            groups.append([])
         groups[-1] += after
     return [seen.part(group) for group in groups]
 
 
-def _ground(grey: Pixels, word: Rect) -> float:
-    """Return the grey level around a word, or NaN if it is not plain."""
-    rim = np.asarray(rectify(grey, word.grown(0, 0.08 * word.height + 1)))[[0, -1]]
-    low, middle, high = np.quantile(rim, [0.25, 0.5, 0.75])
-    return float(middle) if high - low < 2 * _PANEL_UNEVENNESS else float("nan")
+def _are_apart(
+    before: votes.Characters, after: votes.Characters, height: float, grey: Pixels
+) -> bool:
+    """Whether a gap is too wide for a space, or has another ground on each side, as in a banner."""
+    gap = (after[0].left - before[-1].right) / height
+    roomy = len(before) == len(after) == 1 or is_cjk(before[-1].text) or is_cjk(after[0].text)
+    if gap > (_WIDEST_ROOMY_SPACE if roomy else _WIDEST_SPACE):
+        return True
+    if gap <= _PANEL_GAP:
+        return False
+    (left, left_spread), (right, right_spread) = (_ground(grey, w) for w in (before, after))
+    plainer, busier = sorted((left_spread, right_spread))
+    return abs(left - right) > _PANEL_CONTRAST and (plainer < _FLAT or busier < _PLAIN)
+
+
+def _ground(grey: Pixels, word: votes.Characters) -> tuple[float, float]:
+    """Return the grey level around a word, and its spread."""
+    rect = votes.extent(word)
+    rim = np.asarray(rectify(grey, rect.grown(0, 0.08 * rect.height + 1)))[[0, -1]]
+    low, middle, high = np.quantile(rim, [0.25, 0.5, 0.75]).tolist()
+    return middle, high - low
 
 
 def _is_still(place: Rect, grey: Pixels, before: Pixels) -> bool:

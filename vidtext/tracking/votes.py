@@ -178,8 +178,8 @@ def readable_words(characters: Characters) -> list[list[Character]]:
     return found
 
 
-def is_legible(word: Characters) -> bool:
-    return all(c.text != UNKNOWN for c in word) and legibility(word) > LEGIBLE_WORD
+def is_legible(word: Characters, least: float = LEGIBLE_WORD) -> bool:
+    return all(c.text != UNKNOWN for c in word) and legibility(word) > least
 
 
 def aligned(old: Characters, new: Characters) -> list[Pair]:
