@@ -6,6 +6,7 @@ from vidtext.inference.pixels import CELL, Floats, Mask, Pixels
 from vidtext.selection.select import change
 
 _CHANGED_LEVELS, _CHANGED_PIXELS = 24, 4
+_LOGITS_PER_DOUBLING = 0.75  # A cell that changes all over then just reaches the most back-off.
 
 
 def every_frame(last_read: Pixels, previous: Pixels, current: Pixels) -> Floats:
@@ -13,9 +14,10 @@ def every_frame(last_read: Pixels, previous: Pixels, current: Pixels) -> Floats:
 
 
 def differencing(last_read: Pixels, previous: Pixels, current: Pixels) -> Floats:
+    """Scores grow with the change, as the selector's do, so that regions back off for both."""
     changed = change(current, last_read) > _CHANGED_LEVELS
     counts = changed.reshape(current.shape[0] // CELL, CELL, -1, CELL).sum((1, 3))
-    return np.where(counts >= _CHANGED_PIXELS, np.inf, -np.inf).astype(np.float32)
+    return np.log2((counts + 0.01) / _CHANGED_PIXELS, dtype=np.float32) * _LOGITS_PER_DOUBLING
 
 
 def open_gate(picture: Pixels) -> tuple[Mask, Mask]:

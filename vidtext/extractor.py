@@ -99,9 +99,11 @@ class Extractor:
         """
         options = options or Options()
         source = source if fps is None else at_rate(source, fps)
-        run: Run | ChunkedRun = self.start(as_source(source, options), options, progress, stop)
+        run: Run | ChunkedRun
         if is_media(source) and len((chunks := chunks_of(source, options))[0]) > 1:
             run = ChunkedRun(self, source, *chunks, self.threads or cores(), progress, stop)
+        else:
+            run = self.start(as_source(source, options), options, progress, stop)
         transcript = run.transcript(self.version)
         if isinstance(source, str | os.PathLike) and os.path.isfile(source):
             return replace(transcript, media=Path(source).absolute())

@@ -8,6 +8,7 @@ passing in front, and the seam between two chunks of a file.
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import LCSseq
 
 from vidtext.geometry import Pose, Rect, hull
 from vidtext.recognition.read import SURE
@@ -77,12 +78,16 @@ def link(old: Track, new: Track) -> Link:
     before, after = _showing(old, old.end), _showing(new, new.start)
     if not (before and after):
         return none
+    counts = new.last_text is not None or old.last_text is not None
+    piece, whole = sorted((old, new), key=_lasts)
+    if not (counts or _is_brief(piece) or _may_be_alike(before, after)):
+        return none
     here, there = new.pose_at(new.start), old.pose_at(old.end if gap > 0 else new.start)
     zoom = Pose(new.size[0] / old.size[0])
     laid = (here.inverse() @ zoom @ there).level(extent(before).centre)
     before = old.text.having(before).mapped(laid).candidates
     in_place = extent(before).on_same_row(extent(after))
-    if new.last_text is not None or old.last_text is not None:
+    if counts:
         return Link(old, new, float(in_place and _counts_on(old, new)))
     fix = Pose() if in_place and _is_unknown(after) else registered(after, before)
     if fix and _within_reach(old, new, extent(before), fix):
@@ -96,10 +101,15 @@ def link(old: Track, new: Track) -> Link:
         excused = all(_is_excused(edit, old, new, shifted, gap) for edit in difference.edits)
         if enough and excused and not followed and difference.likeness > p.LEAST_LINK:
             return Link(old, new, difference.likeness, fix @ laid)
-    piece, whole = sorted((old, new), key=_lasts)
     inner, outer = (extent(before), extent(after))[:: 1 if piece is old else -1]
     inside = inner.share_inside(outer.grown(outer.height, outer.height / 2)) > 0.6
     return Link(old, new, _FRAGMENT) if _is_fragment(piece, whole, inside) else none
+
+
+def _may_be_alike(before: Characters, after: Characters) -> bool:
+    """A quick bound on the likeness, which rules out most of a page's pairs."""
+    common = LCSseq.similarity([c.text for c in before], [c.text for c in after])
+    return common > p.LEAST_LINK * min(len(before), len(after))
 
 
 def _is_fragment(piece: Track, whole: Track, inside: bool) -> bool:

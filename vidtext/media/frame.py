@@ -121,9 +121,12 @@ class Frame:
             return self.scaled(width, height, "gray")
         width, height = (height, width) if self._turns % 2 else (width, height)
         # Two source rows to each of the thumbnail's are enough, and cost far less than all.
-        rows = av.VideoFrame.from_numpy_buffer(
-            self._luma[:: max(1, len(self._luma) // (2 * height))], "gray"
-        )
+        chosen = (2 * np.arange(2 * height) + 1) * len(self._luma) // (4 * height)
+        upper, lower = self._luma[chosen[::2]], self._luma[chosen[1::2]]
+        upper >>= 1
+        lower >>= 1
+        upper += lower
+        rows = av.VideoFrame.from_numpy_buffer(upper, "gray")
         return self._upright(plane_view(self._scalers.convert(rows, width, height, "gray"), 0))
 
     @cached_property

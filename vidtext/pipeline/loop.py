@@ -129,13 +129,9 @@ class FrameLoop:
             picker.note_search(
                 frame, any(r.legibility > 0.8 and len(r.symbols) > 2 for r in readings)
             )
-        if len(fresh := tracker.just_read) <= _MOST_STYLED:
-            for track, rect, is_clearest in fresh:
-                if (
-                    is_clearest
-                    and self._stages.judge(track) is Verdict.TEXT
-                    and not track.is_scene_text
-                ):
+        if len(fresh := tracker.just_cleared) <= _MOST_STYLED:
+            for track, rect in fresh:
+                if self._stages.judge(track) is Verdict.TEXT and not track.is_scene_text:
                     track.style = astuple(style_of(frame, rect))
 
     def _find(self, frame: Frame, wanted: list[Rect], known: list[Rect]) -> list[FoundWord]:

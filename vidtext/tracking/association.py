@@ -7,7 +7,6 @@ also lost its strokes. The surer both readings are, the fewer strokes it has to 
 from dataclasses import dataclass
 
 import numpy as np
-from rapidfuzz import fuzz
 
 from vidtext.geometry import Pose, shared
 from vidtext.media.frame import Frame
@@ -18,7 +17,7 @@ from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History, dated
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.strokes import Strokes
-from vidtext.tracking.votes import Character, Text, spelled
+from vidtext.tracking.votes import Character, Text
 
 _VANISHED = 0.55  # The loss at which an unread character has gone.
 _STEADY = 0.92  # With this share of its strokes, a moving row is where it is thought to be.
@@ -158,8 +157,6 @@ class Comparison:
                     marked |= dict.fromkeys(c.x for c in edit.old)
             elif edit.new:
                 continue
-            elif time - track.start < 2 * p.BRIEF and _is_left_over(edit, track.replaced):
-                marked |= dict.fromkeys(c.x for c in edit.old)
             elif np.mean(follower.losses(edit.old, if_none=len(edit.old) > 2)) > _VANISHED:
                 stray = all(c.text in STRAY_MARKS or c.sureness < 0.5 for c in edit.old)
                 marked |= {c.x: None if stray else c._replace(end=c.end or time) for c in edit.old}
@@ -167,8 +164,3 @@ class Comparison:
             return track.text
         changed = ((c, marked.get(c.x, c)) for c in track.text.candidates)
         return track.text.having(new._replace(space=old.space) for old, new in changed if new)
-
-
-def _is_left_over(edit: Edit, line_before: str) -> bool:
-    """In a dissolve, the first reading also has words of the line before."""
-    return len(edit.old) > 1 and fuzz.partial_ratio(spelled(edit.old), line_before) > 75

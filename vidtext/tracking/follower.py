@@ -62,10 +62,9 @@ class Follower:
         watchable = strokes.usable and not seen.rect.angle and seen.text.legibility > 0.8
         self.margin = Margin(frame, seen, strokes) if watchable else None
         track = self.track
-        track.score, track.contrast = (
-            max(track.score, seen.score),
-            max(track.contrast, strokes.contrast),
-        )
+        self.is_clearer = strokes.contrast > p.CLEARER * track.contrast
+        track.score = max(track.score, seen.score)
+        track.contrast = max(track.contrast, strokes.contrast)
         track.read_at = frame.time
         track.window = hull([track.window, seen.rect.bounds()[::2]])
 
@@ -249,14 +248,22 @@ class Follower:
             if not self.is_moving and abs(jump) > 1:
                 self.place, self._moved_at = replace(self.place, step=Pose(1, jump)), frame.time
         grew = seen.rect.length > self.rect.length + 0.3 * seen.rect.height and not self.is_moving
-        if self.place.match.strength > p.SHARPER and not self.is_moving and text.legibility > SURE:
-            kept = kept.weighted(p.BLENDED_VOTE if self.read_at - self.track.start < 1 else 1)
+        if self._was_blended(text):
+            kept = kept.weighted(p.BLENDED_VOTE)
         before = self.track.text.symbols
         self.track.text, self.obscured_at = votes.merged(kept, text), None
         # Letters that are still arriving are read badly, so a row that grows is read anew.
         self.disputed = grew or (text.symbols not in before and text.confidence > SURE)
         self.reads = 1 if grew or (self.changed and not self.is_moving) else self.reads + 1
         self.take_strokes(frame, seen)
+
+    def _was_blended(self, text: Text) -> bool:
+        """Whether a better reading shows that the earlier ones saw a fade, or the line before."""
+        track = self.track
+        if self.is_moving or self.read_at - track.start > p.LONGEST_FADE or text.legibility < SURE:
+            return False
+        surer = bool(track.replaced) and text.confidence > track.text.confidence
+        return surer or self.place.match.strength > p.SHARPER
 
     def pass_over(self, frame: Frame, seen: Observation) -> None:
         """Take a reading's strokes but not its votes, and look again soon."""

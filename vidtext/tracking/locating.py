@@ -11,6 +11,7 @@ from vidtext.tracking.parameters import FOUND_AFTER_JUMP, FOUND_ELSEWHERE
 from vidtext.tracking.strokes import Match, Strokes
 
 _CLEAN = 0.93  # A share of pairs that no other guess will beat.
+_IN_PLACE = 0.8
 _BETTER = 0.05  # The gain in strength that a row at rest needs, to have moved.
 _NEARBY, _FARTHEST = 2, 48  # Pixels.
 
@@ -44,6 +45,9 @@ def locate(
     here = last.drift(rect.centre)
     still = strokes.match(grey, last.drift)
     best, drift = still, last.drift
+    if last.step is None and still.share > _IN_PLACE:
+        # Unless a nudge helps, a part of it has changed. That spares a look at the whole picture.
+        effort = effort if strokes.search(grey, drift, _NEARBY) != drift else "least"
     needed = still.strength + (_BETTER if last.step is None else -0.01)
     for step, reach in _guesses(last, rect, motion, effort, backwards):
         guess = step @ last.drift

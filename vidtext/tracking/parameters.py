@@ -14,7 +14,7 @@ ALARM_HALF_LIFE = 3.0
 MOTION_SLACK = 0.4  # Added while a row moves, as blur and rounding also cost pairs.
 MUCH_WORSE = 0.6  # Times the track's confidence: a reading below this shows a blend or an obstacle.
 FADED, FADING_STEP = 0.08, 0.01  # Shares of the contrast by which ink has changed, and in a frame.
-BLENDED_VOTE = 0.15  # The weight left to readings made while a row was fading in.
+LONGEST_FADE, BLENDED_VOTE = 1.0, 0.15  # Readings made during a fade keep this much weight.
 REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from unsure to sure.
 
 # Motion.
@@ -28,7 +28,8 @@ VOTE_DELAYS = (0.1, 0.25, 0.6)  # Between the readings of doubtful text.
 SCENE_VOTES = 6  # A moving camera gives new views, so a doubtful sign is read more often.
 SCENE_SEARCHES = 2  # A sign is also detected anew, a second apart: its first box may be poor.
 SHARPER = 1.15  # Times its best contrast so far, at which a doubtful row is read again.
-FADED_IN = 1.6  # The same for a sure row.
+CLEARER = 1.05  # The same, for its colour to be measured again.
+FADED_IN = 1.6  # The same, for a sure row to be read again.
 
 # Lines that grow.
 KEYSTROKE_PAUSE = 0.5  # After this, a longer word is a new cue and not the next keystroke.

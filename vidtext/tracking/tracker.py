@@ -65,10 +65,10 @@ class Tracker:
         return [f for f in self._live if (f.changed and f.lost_at is None) or f in self._due]
 
     @property
-    def just_read(self) -> list[tuple[Track, Rect, bool]]:
-        """Each track read in this frame, its place, and whether it has never been clearer."""
-        fresh = [f for f in self._live if f.read_at == self.history.frame.time]
-        return [(f.track, f.rect, f.strokes.contrast >= f.track.contrast) for f in fresh]
+    def just_cleared(self) -> list[tuple[Track, Rect]]:
+        """The tracks that this frame's readings show for the first time, or much more clearly."""
+        fresh = (f for f in self._live if f.read_at == self.history.frame.time)
+        return [(f.track, f.rect) for f in fresh if f.is_clearer or not f.track.style[1]]
 
     def hold(self, frame: Frame) -> None:
         """Carry every track over a frame that is like the one before."""
