@@ -158,10 +158,7 @@ def _best_of(usual: list[FoundWord], other: list[FoundWord], bias: float = 0.0) 
     """Where the words of two scales overlap, keep those of the scale that is surer of them."""
     for word in other:
         rivals = [
-            w
-            for w in usual
-            if max(w.rect.share_inside(word.rect), word.rect.share_inside(w.rect)) > 0.5
-            and not w.lies_over(word.rect)
+            w for w in usual if w.rect.overlap(word.rect) > 0.5 and not w.lies_over(word.rect)
         ]
         covered = sum(w.score * word.rect.share_inside(w.rect) for w in rivals)
         if word.score + bias > min(covered, 1):

@@ -27,8 +27,10 @@ _LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of suc
 class Tracker:
     def __init__(self, first: Frame, judge: Judge) -> None:
         self._judge = judge
-        self._live: dict[Follower, None] = {}  # A set, in order of birth.
-        self.history = History(first, lambda: [f.claim for f in self._live if f.track.score > 0.5])
+        live: dict[Follower, None] = {}  # A set, in order of birth.
+        # With `self` in this lambda, a cycle would keep the frames long after the run.
+        self.history = History(first, lambda: [f.claim for f in live if f.track.score > 0.5])
+        self._live = live
         self._finished: list[Track] = []
         self._recent: list[tuple[Rect, Track]] = []  # Where tracks have ended lately.
         # For the present frame:
