@@ -42,6 +42,27 @@ def test_a_scrolled_row_is_followed_and_not_read_again(offset):
     assert result.stats.crops_read <= 1.5 * len(entries)
 
 
+def test_rows_that_look_alike_keep_their_own_times():
+    def show(time):
+        first = round(time * 25) // 5
+        return [Drawn(f"job {410 + first + n} has finished", 40, 20 + 28 * n) for n in range(12)]
+
+    result = track(show, 1)
+    starts = {int(line.text.split()[1]): line.start for line in result.lines}
+    assert starts == {410 + n: round(max(n - 11, 0) / 5, 1) for n in range(16)}
+    assert len(result.lines) == 16 and result.stats.crops_read < 30
+
+
+def test_a_wipe_from_one_line_to_the_next_leaves_no_mixture():
+    old, new = "Margaret Olsen, harbour pilot", "Daniel Whitford - night baker"
+
+    def show(time):
+        edge = min(max(2 * (round(time * 25) - 25), 0), len(new))
+        return [Drawn(new[:edge] + old[edge:], 100, 310)]
+
+    assert [line.text for line in track(show, 3).lines] == [old, new]
+
+
 def hand_held(time):
     turn = cmath.rect(1 + 0.08 * time, 0.02 * time)
     shake = complex(*(random.Random(round(time * 25) + n).uniform(-4, 4) for n in (0, 1000)))

@@ -34,6 +34,7 @@ class Follower:
         )
         self.changed = False  # The pixels differ, and no reading has yet said that it is the same.
         self.lost_at: float | None = None  # Set while it is coasting.
+        self.refilled: Rect | None = None  # The place that it has just left, if ink is there.
         self.reads = 1
         self.disputed = False  # The last reading was sure, and differed from the votes.
         self.obscured_at: float | None = None  # Since then, its strokes may be those of a blend.
@@ -94,7 +95,12 @@ class Follower:
     def follow(self, frame: Frame, motion: Motion, is_text: bool) -> None:
         """Find the strokes in the next frame, and set `changed` if they differ."""
         was_fading, before = self.is_fading, self.place.match
+        here, drift = self.rect, self.place.drift
         self._locate(frame, motion, is_text)
+        # The selector cannot tell a row from one much like it, which has scrolled into its place.
+        jumped = self.rect is not here and abs(self.rect.y - here.y) > here.height
+        refilled = jumped and self.strokes.match(frame.grey, drift).share > p.PRESENT
+        self.refilled = here if refilled else None
         # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
         match, self.is_fading = self.place.match, False
         weaker = match.strength < min(before.strength, 1 - p.FADED) and match.share >= p.PRESENT
@@ -279,7 +285,8 @@ class Follower:
         needed = p.PRESENT if len(track.text.candidates) > 2 else 0.8
         for frame, motion in history.backwards(not_before):
             last, match = place, self.strokes.match(frame.grey, place.drift)
-            if place.step is None and match.share > 0.85:
+            stands = self.strokes.is_exact(match) if motion.is_page else match.share > 0.85
+            if place.step is None and stands:
                 place = replace(place, match=match)
             else:
                 effort = self._effort(
@@ -287,7 +294,8 @@ class Follower:
                 )
                 place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort, True)
             # Rows of a page look much alike, and the one that stood here may have moved on.
-            taken = place.match.share < min(last.match.share - 0.03, 0.95) and any(
+            differs = self.strokes.worst_cell(place.match.lost & ~last.match.lost) > p.ALARM_LOSS
+            taken = differs and any(
                 other.start <= frame.time
                 and other.rect_at(frame.time).on_same_row(place.drift.place(self.seen.rect))
                 for other in others

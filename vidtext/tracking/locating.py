@@ -1,7 +1,7 @@
 """Finds a row's strokes in the next frame, or the one before, trying the cheapest guess first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from vidtext.geometry import Pose, Rect
@@ -45,7 +45,11 @@ def locate(
     here = last.drift(rect.centre)
     still = strokes.match(grey, last.drift)
     best, drift = still, last.drift
-    if last.step is None and still.share > _IN_PLACE:
+    # The rows of a log or table differ in a few characters, so only an exact match settles it.
+    exact = effort != "least" and motion.is_page and strokes.is_exact(last.match)
+    if exact and strokes.is_exact(still) and still.strength > last.match.strength - 0.01:
+        return replace(last, match=still)
+    if last.step is None and still.share > _IN_PLACE and not exact:
         # Unless a nudge helps, a part of it has changed. That spares a look at the whole picture.
         effort = effort if strokes.search(grey, drift, _NEARBY) != drift else "least"
     needed = still.strength + (_BETTER if last.step is None else -0.01)
@@ -56,12 +60,12 @@ def locate(
         if reach and worse and (better := strokes.search(grey, guess, reach)) != guess:
             guess, match = better, strokes.match(grey, better)
         jumps = abs(guess(rect.centre) - here) > rect.height and last.step is None
-        if (
-            match.share > (FOUND_AFTER_JUMP if jumps else FOUND_ELSEWHERE)
-            and match.strength > needed
+        found = match.share > (FOUND_AFTER_JUMP if jumps else FOUND_ELSEWHERE)
+        if (found and match.strength > needed) or (
+            exact and strokes.is_exact(match) and not strokes.is_exact(best)
         ):
             best, drift, needed = match, guess, match.strength
-        if best.share > min(_CLEAN, last.match.share - 0.08):
+        if strokes.is_exact(best) if exact else best.share > min(_CLEAN, last.match.share - 0.08):
             break
     if drift == last.drift:
         return Place(drift, best, last.step, last.carried, last.travelled)
@@ -71,12 +75,8 @@ def locate(
     if abs(moved - swept) >= abs(moved):
         swept = 0j
     forwards = step.inverse() if backwards else step
-    if (
-        step.turn == 1
-        and best.share > _CLEAN
-        and abs(moved) > _NEARBY
-        and forwards not in motion.taken
-    ):
+    sure = strokes.is_exact(best) if exact else best.share > _CLEAN
+    if sure and step.turn == 1 and abs(moved) > _NEARBY and forwards not in motion.taken:
         motion.taken.append(forwards)
     return Place(drift, best, step, last.carried + abs(swept), last.travelled + abs(moved - swept))
 

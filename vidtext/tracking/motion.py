@@ -17,6 +17,7 @@ _BLOCK = 8  # Thumbnail pixels. The camera's motion is fitted to one point of ea
 _LEAST_GRADIENT = 1.5
 _FEWEST_POINTS, _LEAST_SPREAD = 40, 0.3
 _ITERATIONS = 5
+_ROWS_OF_A_PAGE = 6
 _WELL_EXPLAINED, _EXPLAINED = 0.8, 0.5  # Shares of the points.
 
 
@@ -32,6 +33,11 @@ class Motion:
     def precision(self) -> int:
         """How many pixels a guess may be out."""
         return round(max(self._unit) / 2) + 1
+
+    @cached_property
+    def is_page(self) -> bool:
+        """Whether there are so many rows that a scroll may put one like it in a row's place."""
+        return len(self._text()) >= _ROWS_OF_A_PAGE
 
     @cached_property
     def shifts(self) -> list[Pose]:

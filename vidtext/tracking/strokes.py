@@ -12,6 +12,7 @@ import numpy as np
 from vidtext.geometry import STILL, Pose, Span
 from vidtext.inference.pixels import Floats, Mask, Pixels
 from vidtext.tracking.observation import Observation
+from vidtext.tracking.parameters import ALARM_LOSS
 
 _CELL = 16  # Pixels of the recognizer's strip: about one character.
 _PAIRS_PER_CELL = 30
@@ -110,6 +111,10 @@ class Strokes:
         """Return the largest share of pairs lost within one character's width."""
         halves = np.bincount(self._cells[lost], minlength=len(self._cell_sizes) + 1)
         return float(((halves[1:] + halves[:-1]) / self._cell_sizes).max())
+
+    def is_exact(self, match: Match) -> bool:
+        """Whether not even one character differs."""
+        return match.share == 1 or (match.share > 0.9 and self.worst_cell(match.lost) < ALARM_LOSS)
 
     def losses(self, lost: Mask, spans: list[Span]) -> Floats:
         """Return the share lost in each stretch of the row; NaN where it has no pairs."""

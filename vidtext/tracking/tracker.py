@@ -60,7 +60,8 @@ class Tracker:
     @property
     def wanted(self) -> list[Rect]:
         """The regions that must be searched, whatever the selector says."""
-        return [follower.claim for follower in self._unsettled]
+        refilled = [follower.refilled for follower in self._live if follower.refilled]
+        return [follower.claim for follower in self._unsettled] + refilled
 
     @property
     def _unsettled(self) -> list[Follower]:
