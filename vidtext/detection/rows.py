@@ -37,7 +37,9 @@ def group_rows(words: list[FoundWord]) -> list[Row]:
         rows.append(Row(rect, members))
         for word in left:
             if not word.lies_over(rect):
-                covered[word] += word.rect.share_inside(rect)
+                # A box across several columns also spans the gaps between them.
+                crossing = 1 + 0.5 * abs(math.sin(word.rect.angle - angle))
+                covered[word] += crossing * word.rect.share_inside(rect)
         left = [word for word in left if covered[word] < 0.55]
     return rows
 

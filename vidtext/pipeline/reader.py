@@ -5,6 +5,7 @@ from collections.abc import Callable
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading, RowReader
 from vidtext.recognition.recognize import Recognizer
+from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking.observation import Request
 
 _OTHER_STRETCHES = (1.35, 1.1, 1.25)
@@ -54,4 +55,5 @@ def _is_promising(request: Request, first: Reading) -> bool:
         request.score > 0.9
         or first.legibility > (0.5 if short else 0.7)
         or (bool(request.rect.angle) and request.score > (0.4 if short else 0.7))
+        or (bool(request.rect.angle) and UNKNOWN * 3 in first.symbols)  # It may be upside down.
     )

@@ -79,7 +79,9 @@ class Decoder:
         """Return a blank symbol where a run of blanks may hide one, apart from its neighbours."""
         chances = probabilities[start:stop] * self._choices.allowed
         chances[:, 0] = 0
-        chances[0, best[max(start - 1, 0)]] = chances[-1, best[min(stop, len(best) - 1)]] = 0
+        # A neighbour, and whatever else it might be, spills over into the next column.
+        chances[0, probabilities[start - 1] > 0.1 if start else []] = 0
+        chances[-1, probabilities[stop] > 0.1 if stop < len(best) else []] = 0
         column = int(chances.max(1).argmax())
         if chances[column].max() < _LEAST_MISSED:
             return []

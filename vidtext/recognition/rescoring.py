@@ -21,6 +21,7 @@ _WEIGHT = 0.55  # Of the language, against the picture.
 _TYPICAL, _TYPICAL_CJK = 3.3, 7.0
 _COMMON_SIGN, _RARE_SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 3.5, 10.0, 4.0, 12.0
 _COMMON_SIGNS = re.compile(r"""[-.,'"?!:\d،؟।、。，？！]""")
+_CLOSING = '.,!?")'  # A space mostly follows these.
 _SAMPLE = 30  # Symbols that are enough to tell whether a row is English.
 _SOURCE_CODE_SIGN = re.compile(r"[][(){}<>=;_*&$`]")
 _ADDRESS_OR_CODE = re.compile(r"[!-~]*(?:[@/\\_=]|\w\.\w\w|\d[!-~]*\d)[!-~]*", re.ASCII)
@@ -80,7 +81,7 @@ class Rescorer:
     def _symbol_cost(self, language: str, context: str, symbol: str) -> float:
         if symbol == BLANK:
             return 0
-        last, word = context[-1], context.lstrip("0' ")
+        last, word = context[-1], context.lstrip("0'. ")
         if not is_letter(symbol):
             cost = self._ngrams.cost(language, _lettered(context), BOUNDARY) if word else 0
             sign = _COMMON_SIGN if _COMMON_SIGNS.match(symbol) else _RARE_SIGN
@@ -89,7 +90,7 @@ class Rescorer:
         else:
             cost = self._ngrams.cost(language, _lettered(context), symbol)
             cost += _MIXED_SCRIPTS * (not scripts_of(word + symbol))
-            odd = (symbol.isupper() and last.islower()) or (symbol.isascii() and last == "0")
+            odd = (symbol.isupper() and last.islower()) or (symbol.isascii() and last in "0.")
             odd = odd or (symbol.islower() and len(word) > 1 and word[-2:].isupper())
         typical = _TYPICAL_CJK if is_cjk(symbol) and is_letter(symbol) else _TYPICAL
         return _WEIGHT * (cost + _ODD_NEIGHBOURS * odd - typical)
@@ -112,18 +113,21 @@ def _evened(symbol: Symbol) -> Symbol:
 
 
 def _after(context: str, symbol: str) -> str:
-    """A context is the end of the word so far, after a boundary, an apostrophe or a digit, "0"."""
+    """A context is the end of the word so far, behind a mark of what came before that word.
+
+    The marks are BOUNDARY, "0" for a digit, "'" for an apostrophe and "." for a closing sign.
+    """
     if not symbol:
         return context
     if is_letter(symbol):
         return shortened(context + symbol)
-    if symbol == "'" and is_letter(context[-1]):
-        return symbol
+    if symbol in _CLOSING + "'" and is_letter(context[-1]):
+        return "." if symbol in _CLOSING else symbol
     return "0" if symbol.isdigit() else BOUNDARY
 
 
 def _lettered(context: str) -> str:
-    return context.replace("0", BOUNDARY)
+    return context.replace("0", BOUNDARY).replace(".", BOUNDARY)
 
 
 def _fixed_places(symbols: list[Symbol]) -> set[int]:
