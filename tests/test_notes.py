@@ -109,6 +109,23 @@ def test_code_loses_the_spaces_that_the_reader_added():
     ]
     words = (*(Word(text, 0, 5, 0.9, box) for text, box in split), *first.words[1:])
     assert "\nself.x = f(1)\n" in notes(replace(first, text="self .x = f(1)", words=words), second)
+    assert "\nself x = f(1)\n" in notes(
+        replace(
+            first, text="self x = f(1)", words=(words[0], replace(words[1], text="x"), *words[2:])
+        ),
+        second,
+    )
+
+
+def test_a_misread_row_stays_in_its_listing():
+    first, last = row("x = f(100)", 0.1, 0.3), row("y = g(200)", 0.1, 0.4)
+    short = replace(row("__name__", 0.1, 0.35), text="name")
+    assert "\nx = f(100)\nname\ny = g(200)\n" in notes(first, short, last)
+
+
+def test_a_last_bullet_that_passes_for_a_subtitle_is_a_bullet():
+    bullets = row("• Mix", 0.1, 0.75), row("• Bake", 0.1, 0.81, 2, role="subtitle")
+    assert notes(*bullets).endswith("- Mix\n- Bake\n")
 
 
 def test_a_table_keeps_its_rows():
@@ -147,6 +164,16 @@ def test_a_row_cut_by_the_edge_stays_in_its_paragraph():
 
     rows = scrolled("The tide comes in twice", 0.94), scrolled("every day.", 0.99)
     assert "The tide comes in twice every day." in notes(*rows)
+
+
+def test_a_ticker_is_quoted_but_not_a_row_that_scrolls_there_and_back():
+    def moving(text, *places):
+        path = tuple(Waypoint(2.5 * n, row(text, *place).box) for n, place in enumerate(places))
+        return row(text, *places[1], role="scrolling", path=path)
+
+    page = moving("Page", (0.1, 0.6), (0.1, 0.3), (0.1, 0.6))
+    ticker = moving("News", (0.9, 0.9), (0.5, 0.9), (0.1, 0.9))
+    assert notes(page, ticker) == "## Page (00:00)\n\n> News\n"
 
 
 def test_subtitles_logos_and_gaps_begin_no_section():

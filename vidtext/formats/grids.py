@@ -7,7 +7,7 @@ from statistics import median
 
 from vidtext.assembly.passages import are_level, height, one_row
 from vidtext.formats.editing import columns
-from vidtext.results import Line
+from vidtext.results import Line, enclosing
 from vidtext.text.direction import is_rtl
 
 _CODE = re.compile(
@@ -51,7 +51,17 @@ def listings(lines: list[Line]) -> list[list[Line]]:
         even = median(abs(width / median(widths) - 1) for width in widths) < 0.025
         code = sum(bool(_CODE.search(row.text)) for row in rows)
         if code > 1 and code >= (0.25 if even else 0.7) * len(rows):
-            found.append(rows)
+            # A row that was misread has the wrong width, but lies among the others.
+            left, top, right, bottom = enclosing(row.box for row in rows)
+            among = [
+                line
+                for line in lines
+                if id(line) not in taken
+                and left - pitch(seed) < line.box[0] < right
+                and top < (line.box[1] + line.box[3]) / 2 < bottom
+            ]
+            taken.update(map(id, among))
+            found.append(rows + among)
     return found
 
 
@@ -105,8 +115,10 @@ def _without_false_spaces(lines: list[Line]) -> list[Line]:
     def respaced(line: Line, gaps: list[float]) -> Line:
         if line.text.split() != [word.text for word in line.words] or is_rtl(line.text):
             return line
-        parts = zip([0, *gaps], line.words, strict=True)
-        return replace(line, text="".join(" " * (gap > 0.85) + word.text for gap, word in parts))
+        text = line.words[0].text
+        for gap, word in zip(gaps, line.words[1:], strict=True):
+            text += " " * (gap > 0.85 or (text[-1] + word.text[0]).isalnum()) + word.text
+        return replace(line, text=text)
 
     return list(map(respaced, lines, gaps))
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import PurePath
 from urllib.parse import quote
@@ -74,15 +74,27 @@ def _clock(seconds: float) -> str:
 
 def _split_running_text(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     """Subtitles and tickers change within a slide, and do not begin a section."""
-    spans = {(line.start, line.end) for line in lines if line.role != "subtitle"}
+    others = [line for line in lines if line.role != "subtitle"]
+    spans = {(line.start, line.end) for line in others}
+    by_end = defaultdict(list)
+    for line in others:
+        by_end[line.end].append(line)
+
+    def is_flush_below(line: Line, other: Line) -> bool:
+        left, _, _, bottom = other.box_at(other.end)
+        return abs(line.box[0] - left) < 0.005 and abs(line.box[1] - bottom) < 2 * height(line)
 
     def is_running(line: Line) -> bool:
         if line.role == "scrolling":
-            was, now = line.box_at(line.start), line.box_at(line.end)
-            return abs(was[1] - now[1]) < height(line)
-        # A slide's last row may pass for a subtitle, but it comes and goes with the slide.
-        at_edge = not 0.15 < line.box[1] < 0.6
-        return line.role == "subtitle" and at_edge and (line.start, line.end) not in spans
+            # A ticker goes sideways, and a page up or down.
+            edges = zip(*(point.box for point in line.path), strict=True)
+            travels = [max(edge) - min(edge) for edge in edges]
+            return not travels or max(travels[::2]) > max(travels[1::2])
+        if line.role != "subtitle" or 0.15 < line.box[1] < 0.6:
+            return False
+        # The last row of a slide or page may pass for a subtitle, but it goes with the rest.
+        goes_on = any(is_flush_below(line, other) for other in by_end[line.end])
+        return not goes_on and (line.start, line.end) not in spans
 
     return [x for x in lines if is_running(x)], [x for x in lines if not is_running(x)]
 
