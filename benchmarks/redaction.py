@@ -46,14 +46,16 @@ def measure(clip: Path, out: Path, every: int) -> dict[str, Any]:
         "covered_over_text_boxes": round(covered / max(text, 1), 2),
         "vidtext_reads": [line.text for line in extractor.extract(out).lines],
         "rapidocr_frames": looked,
-        "rapidocr_reads": left,
+        # It takes a black bar for "_", and three for "三".
+        "rapidocr_lone_characters": "".join(read for _, read in left if len(read) == 1),
+        "rapidocr_words": [(round(time, 2), read) for time, read in left if len(read) > 1],
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", nargs="+", type=Path)
-    parser.add_argument("--every", type=int, default=5, help="frames between RapidOCR's looks")
+    parser.add_argument("--every", type=int, default=25, help="frames between RapidOCR's looks")
     parser.add_argument("--keep", type=Path, help="a folder for the redacted clips")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
