@@ -37,7 +37,7 @@ def settled(pattern, chance=0.6):
         ("[l|I]an said so", "Ian said so"),
         ("the new A[l|I] is here", "the new AI is here"),
         ("[l|I]l est là", "Il est là"),
-        ("l[\"|']eau", "l'eau"),
+        ("c[\"|']est vrai", "c'est vrai"),
         ("in [l|I]taly", "in Italy"),
         ("[I|l]ittle", "little"),
         ("Henry VI[l|I]I", "Henry VIII"),
