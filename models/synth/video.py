@@ -136,8 +136,10 @@ def write_video(
         assert isinstance(stream, av.VideoStream)
         for index, (time, pixels) in enumerate(pairs):
             if index == 0:
-                stream.height, stream.width = pixels.shape[:2]
-                stream.pix_fmt, stream.bit_rate = "yuv420p", 0 if codec == "libx264" else 2_000_000
+                encoder = stream.codec_context
+                encoder.height, encoder.width = pixels.shape[:2]
+                encoder.pix_fmt = "yuv420p"
+                encoder.bit_rate = 0 if codec == "libx264" else 2_000_000
             picture = av.VideoFrame.from_ndarray(pixels, "rgb24")
             picture.pts, picture.time_base = round(time * rate), Fraction(1, rate)
             container.mux(stream.encode(picture))

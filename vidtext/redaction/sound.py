@@ -33,7 +33,8 @@ class _Track:
             layout = {1: "mono", 6: "5.1"}.get(decoder.layout.nb_channels, "stereo")
             stream = output.add_stream(_ENCODERS[codecs[0]], 48000, layout=layout)
             assert isinstance(stream, av.AudioStream)
-            stream.bit_rate, self._stream = 80_000 * stream.layout.nb_channels, stream
+            self._stream, encoder = stream, stream.codec_context
+            encoder.bit_rate = 80_000 * encoder.layout.nb_channels
         self._stream.disposition = source.disposition
         if source.language:
             self._stream.metadata["language"] = source.language

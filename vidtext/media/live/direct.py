@@ -20,7 +20,8 @@ class DirectClient:
     def connections(self) -> Connections:
         stream, url = self._stream, self._stream.url_with_login()
         kind, settings = self._settings()
-        settings |= tls_options(stream.verify, stream.ca_file)
+        if stream.scheme not in ("udp", "rtmp"):  # PyAV 19 warns of options that go unused.
+            settings |= tls_options(stream.verify, stream.ca_file)
         timeouts = 2 * stream.timeout, stream.timeout
         try:
             container = open_live(url, self._max_pixels, settings, format=kind, timeout=timeouts)
