@@ -20,6 +20,15 @@ from vidtext import Extractor, Limits, Options
 from vidtext.inference.networks import SHIPPED
 
 
+def test_a_subtitle_on_a_panel_is_apart_from_the_one_that_it_covers(extractor):
+    image, font = Image.new("RGB", (640, 120), (20, 20, 20)), ImageFont.truetype(DEJAVU, 26)
+    draw, end = ImageDraw.Draw(image), 80 + font.getlength("Close the door")
+    draw.rectangle((60, 35, end + 14, 85), "black")
+    draw.text((80, 44), "Close the door", "yellow", font)
+    draw.text((end + 22, 44), "en verano", "white", font)
+    assert extractor.extract([(0, np.asarray(image))]).text == "Close the door\nen verano"
+
+
 def test_colours_of_equal_brightness(extractor):
     blank = Image.new("RGB", (640, 360), (0, 130, 0))
     image = blank.copy()

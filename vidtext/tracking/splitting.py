@@ -89,7 +89,9 @@ def _are_apart(
         return False
     (left, left_spread), (right, right_spread) = (_ground(grey, w) for w in (before, after))
     plainer, busier = sorted((left_spread, right_spread))
-    return abs(left - right) > _PANEL_CONTRAST and (plainer < _FLAT or busier < _PLAIN)
+    if plainer < _FLAT:  # A flat panel's level is known exactly, so a small step tells.
+        return abs(left - right) > 3 * _FLAT
+    return abs(left - right) > _PANEL_CONTRAST and busier < _PLAIN
 
 
 def _ground(grey: Pixels, word: votes.Characters) -> tuple[float, float]:
