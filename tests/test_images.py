@@ -140,6 +140,13 @@ def test_scan_reads_the_video_of_a_motion_photo(extractor, plain_clip, kind, tmp
     assert report.findings[0].evidence and not report.problems
 
 
+def test_pillows_warnings_stay_off_the_terminal(tmp_path):
+    data = saved(picture("Open daily"), "TIFF", picture("Then two"))
+    (tmp_path / "a.tiff").write_bytes(data[:40])
+    result = run("extract", tmp_path / "a.tiff")
+    assert result.returncode == 1 and "Warning" not in result.stderr
+
+
 def test_a_picture_in_memory(extractor):
     sticker = picture("Open daily", (0, 0, 0, 0), "RGBA", "black")
     for still in (sticker, np.array(picture("Open daily"))):

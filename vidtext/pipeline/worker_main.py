@@ -10,6 +10,7 @@ import queue
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -36,6 +37,7 @@ def main() -> None:
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # About damage, which results name anyway.
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     stop, sending = threading.Event(), threading.Lock()
     threading.Thread(target=_listen, args=(inbox, requests, stop), daemon=True).start()
