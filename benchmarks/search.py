@@ -59,7 +59,7 @@ def copy(source: Library, target: Library) -> None:
     with source.store.database.reading() as reader, target.store.database.writing() as writer:
         for table in (database.files, database.passages):
             for rows in reader.execute(table.select()).mappings().partitions(200):
-                writer.execute(table.insert(), rows)
+                writer.execute(table.insert(), [dict(row) for row in rows])
 
 
 def measure(name: str, library: Library) -> list[list[Hit]]:

@@ -24,7 +24,8 @@ def _rows(file: pysubs2.SSAFile) -> Counter[str]:
 def measure(extractor: vidtext.Extractor, clip: Path, folder: Path) -> bool:
     labels = json.loads(clip.with_name("truth.json").read_text("utf-8"))[clip.name]["lines"]
     wanted = Counter(tidy(line["text"]) for line in labels if line["subtitle"])
-    transcript, readings = extractor.extract(clip), []
+    transcript = extractor.extract(clip)
+    readings: list[Counter[str]] = []
     for format in SUBTITLE_FORMATS:
         transcript.save(path := folder / f"subtitles.{format}")
         command = ["ffmpeg", "-nostdin", "-v", "error", "-i", str(path), "-f", "ass", "-"]

@@ -28,7 +28,7 @@ def candidates(
     with_terms = in_order.add_columns((" " + passages.c.terms + " ").label("terms"))
     seen: set[int] = set()
 
-    def batches() -> Iterator[Sequence[sql.Row[Any]]]:
+    def batches() -> Iterator[Sequence[Any]]:
         # The index would list and sort all the places of a common word, though the first passages
         # hold enough of them. So those are read through, for as long as that finds many.
         for doubling in count() if few_wanted and sum(map(len, groups)) <= _MOST_TERMS else ():

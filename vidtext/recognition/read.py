@@ -166,7 +166,7 @@ def rectify(pixels: Pixels, strip: Rect) -> Image.Image:
 
 def _split_into_words(result: StripReading) -> list[list[Symbol]]:
     """A gap much wider than any space may be read as nothing, so the ink is asked too."""
-    inked, width = (result.ink > 0.5).any(0), result.ink.shape[1]
+    inked, width = np.asarray((result.ink > 0.5).any(0)), result.ink.shape[1]
     groups: list[list[Symbol]] = [[]]
     for symbol in result.symbols:
         if symbol.text.isspace():
