@@ -1,5 +1,6 @@
 """Text-free pictures: photo crops, flat graphics, and shapes that are easily taken for text."""
 
+import math
 import random
 import zipfile
 from pathlib import Path
@@ -40,6 +41,8 @@ class Backgrounds:
         """Return a photograph shrunk and tiled: the fine detail of leaves, waves and towns."""
         side = rng.choice([2, 2, 3])
         large = self.sample(width, height, rng, photo=1)
+        if rng.random() < 0.15:
+            return _woven(large, rng)
         small = cv2.resize(
             large, (width // side + 1, height // side + 1), interpolation=cv2.INTER_AREA
         )
@@ -61,6 +64,22 @@ class Backgrounds:
         if rng.random() < 0.4:
             crop = cv2.addWeighted(crop, rng.uniform(0.3, 1.5), crop, 0, rng.uniform(-35, 50))
         return crop
+
+
+def _woven(picture: Pixels, rng: random.Random) -> Pixels:
+    """Lay wavy stripes or checks over parts of a picture, as cloth, grilles and blinds have."""
+    height, width = picture.shape[:2]
+    noise = np.random.default_rng(rng.getrandbits(32)).standard_normal((4, 5, 3), np.float32)
+    folds = cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
+    y, x = np.indices((height, width), np.float32)
+    angle, pitch = rng.choice([0, rng.uniform(0, 3.14)]), rng.uniform(3, 14)
+    waves = np.zeros_like(x)
+    for turn in range(rng.choice([1, 2])):
+        along = x * math.cos(angle + 1.57 * turn) + y * math.sin(angle + 1.57 * turn)
+        along += rng.uniform(0, 9) * folds[..., turn]
+        waves += np.tanh(3 * np.sin(along * 6.28 / (pitch * rng.uniform(1, 1 + 3 * turn))))
+    shade = rng.uniform(25, 80) * waves * (folds[..., 2] > rng.uniform(-1, 0.7))
+    return (picture + shade[..., None]).clip(0, 255).astype(np.uint8)
 
 
 def decode_image(data: bytes) -> Pixels:

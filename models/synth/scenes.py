@@ -2,6 +2,7 @@
 
 import math
 import random
+import string
 from dataclasses import dataclass, replace
 
 import cv2
@@ -81,7 +82,7 @@ class SceneMaker:
             row.scaled(stretch * size / row.size, size / row.size) for row in self._paragraph(rng)
         ]
         limit = room * rng.uniform(0.3, 1.05)
-        block = _stack([_cut(row, limit) for row in rows[: max(1, int(110 / size))]], rng)
+        block = _stack([_cut(row, limit) for row in rows[: max(1, int(130 / size))]], rng)
         if STACKED in rows[0].words[0]:
             return _turn(block, math.pi / 2, rng)
         height, width = block.mask.shape
@@ -107,6 +108,8 @@ class SceneMaker:
             return self._remember(
                 [self._typesetter.column(setting, rng.randint(3, 9), rng) for _ in range(count)]
             )
+        if rng.random() < 0.07 and (table := self._table(rng)):
+            return self._remember(table)
         if rng.random() < 0.22:
             # Among the many words of paragraphs, a lone one must be common to be learned.
             setting = self._typesetter.setting(rng, "en")
@@ -120,6 +123,14 @@ class SceneMaker:
             for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5]))
         ]
         return self._remember(rows)
+
+    def _table(self, rng: random.Random) -> list[Row]:
+        """Return rows of numbers that stand in columns, which are not to be read downwards."""
+        setting = self._typesetter.setting(rng, rng.choice(["en", "code"]))
+        setting = replace(setting, space=setting.size * rng.uniform(0.6, 3), tracking=0)
+        widths = [rng.randint(1, 4)] * rng.randint(1, 6)
+        cells = (["".join(rng.choices(string.digits, k=k)) for k in widths] for _ in range(9))
+        return [row for words in cells if (row := self._typesetter.set(words, setting, rng))]
 
     def _remember(self, rows: list[Row]) -> list[Row]:
         self._paragraphs = [*self._paragraphs[-_POOL_SIZE:], rows]
@@ -202,7 +213,7 @@ def _stack(rows: list[Row], rng: random.Random) -> Block:
     em, alignment = rows[0].size, rng.choice([0, 0.5, 0.5, 1])
     margin, gap = (
         round(0.3 * em) + 2,
-        round(em * rng.choice([0.12, 0.25, 0.4, 0.7]) * rng.uniform(0.7, 1.3)),
+        round(em * rng.choice([0.12, 0.25, 0.4, 0.7, 0.9]) * rng.uniform(0.7, 1.3)),
     )
     widest = max(row.mask.shape[1] for row in rows)
     total = sum(row.mask.shape[0] + gap for row in rows) - gap
