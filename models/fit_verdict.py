@@ -33,6 +33,7 @@ _PULL = 1.0  # Towards the prior, which then settles whatever the rows say littl
 class Sample:
     pixels: Pixels
     words: list[Rect]
+    ignored: list[Rect]  # Too small or blurred for a person: neither text nor texture.
     before: Pixels | None = None  # The frame before, without the text.
 
 
@@ -49,25 +50,26 @@ def _synthetic(materials: Materials, count: int, rng: random.Random) -> Iterator
     maker = _Recording(materials.typesetter, materials.backgrounds, reuse=0.2)
     for index in range(count):
         scene = maker.scene(*_SIZE, rng, blocks=[0, 0, 1, 3][index % 4], smallest=10)
-        words = [Rect(*box) for box in np.concatenate([scene.words, scene.ignored]).tolist()]
+        words, ignored = ([Rect(*box) for box in b.tolist()] for b in (scene.words, scene.ignored))
         before = maker.plain if rng.random() < 0.5 else None
         if before is not None:
             # Other things than text also come suddenly into a scene.
             left, top = rng.randrange(_SIZE[0] - 240), rng.randrange(_SIZE[1] - 160)
             patch = before[top : top + 160, left : left + 240]
             patch[:] = patch[::-1, ::-1].copy()
-        yield Sample(scene.pixels, words, before)
+        yield Sample(scene.pixels, words, ignored, before)
 
 
 def _without_text(materials: Materials, count: int) -> Iterator[Sample]:
     for pixels in islice(materials.backgrounds.photos.values(), count):
-        yield Sample(pixels, [])
+        yield Sample(pixels, [], [])
 
 
 def _labelled(images: Iterable[LabelledImage]) -> Iterator[Sample]:
     for image in (image for image in images if image.words):
-        boxes = (word.box for word in image.words or [])
-        yield Sample(image.pixels, [Rect.spanning(box[::2], box[1::2], 0) for box in boxes])
+        boxes = [(w.text, Rect.spanning(w.box[::2], w.box[1::2], 0)) for w in image.words or []]
+        words, ignored = ([box for text, box in boxes if bool(text) == on] for on in (True, False))
+        yield Sample(image.pixels, words, ignored)
 
 
 def labelled_rows(stages: Stages, sample: Sample) -> Iterator[tuple[dict[str, float], bool]]:
@@ -82,7 +84,8 @@ def labelled_rows(stages: Stages, sample: Sample) -> Iterator[tuple[dict[str, fl
         if track.ending == "cut" and track.text.characters and not track.is_echo:
             rect = track.rect_at(track.end)
             covered = sum(rect.share_inside(word) for word in sample.words)
-            if not 0.05 < covered < 0.5:
+            unsure = sum(rect.share_inside(box) for box in sample.ignored)
+            if covered >= 0.5 or covered + unsure < 0.05:
                 yield features(track), covered >= 0.5
 
 

@@ -113,6 +113,17 @@ def test_a_misreading_with_the_same_strokes_is_no_new_line_and_a_changed_digit_i
     assert timed(track(show, 2)) == [("Leaves at 6:15", 0, 1), ("Leaves at 6:45", 1, 2)]
 
 
+def test_a_brief_row_is_kept_when_two_rows_take_its_place():
+    def show(time):
+        return [Drawn("Good morning to you" if time < 0.2 else "Left          Right", 200, 310)]
+
+    assert timed(track(show, 1)) == [
+        ("Good morning to you", 0, 0.2),
+        ("Left", 0.2, 1),
+        ("Right", 0.2, 1),
+    ]
+
+
 def test_captions_of_one_word_stay_apart():
     words = ["the", "then", "and", "nobody", "body", "a", "and"]
 

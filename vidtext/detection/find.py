@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vidtext.detection.detect import ALIGNMENT, Detector
+from vidtext.detection.tables import cells_of
 from vidtext.geometry import Rect, cells_near, runs
 from vidtext.inference.pixels import CELL, Mask, Pixels
 from vidtext.media.frame import Frame
@@ -95,7 +96,8 @@ class WordFinder:
             words = _best_of(
                 words, [w for w in found if w.rect.height * scale < 1.6 * _TINY], bias=0.2
             )
-        return words if ran else None
+        parted = [FoundWord(cell, w.score) for w in words for cell in cells_of(w.rect, frame.grey)]
+        return parted if ran else None
 
     def _gated(self, level: _Level, wanted: list[Rect]) -> tuple[Mask, Mask]:
         text, tiny = np.zeros((2, *level.grid), bool)

@@ -64,7 +64,8 @@ class Follower:
         self.margin = Margin(frame, seen, strokes) if watchable else None
         track = self.track
         self.is_clearer = strokes.contrast > p.CLEARER * track.contrast
-        track.score = max(track.score, seen.score)
+        if seen.score:  # An average, since the best of many looks would flatter texture.
+            track.score += (seen.score - track.score) * (p.SCORE_STEP if track.score else 1)
         track.contrast = max(track.contrast, strokes.contrast)
         track.read_at = frame.time
         track.window = hull([track.window, seen.rect.bounds()[::2]])

@@ -43,6 +43,7 @@ LEAST_LINK = 0.65
 CONFLICT = 0.7  # Two readings of one character, both this sure, belong to different lines.
 
 # Verdicts, as probabilities.
+SCORE_STEP = 0.4  # How far each detection moves a track's score towards its own.
 IS_TEXT = 0.55
 LEGIBLE_WORD, LEGIBLE_ROW, LEGIBLE_AMONG_UNKNOWN = 0.55, 0.7, 0.92  # Means over the characters.
 LEGIBLE_BETWEEN = 0.3  # For a word between two legible ones.

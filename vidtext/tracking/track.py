@@ -30,7 +30,7 @@ class Track:
     read_at: float
     ending: Ending | None = None
     # What says whether it is text.
-    score: float = 0.0  # The detector's best.
+    score: float = 0.0  # The detector's.
     contrast: float = 0.0  # The strokes' best, in grey levels.
     popped_up: bool = False  # It came from one frame to the next, in a scene that went on.
     is_echo: bool = False  # Another track reads the same ink better.

@@ -207,7 +207,8 @@ class Tracker:
             return splitting.at_labels(seen, labels)
         parts = splitting.split(seen, frame, self.history.previous)
         for follower in met if len(parts) > 1 else ():
-            if not follower.is_sliding and sum(meets(follower, part) for part in parts) > 1:
+            stands = follower.place.match.share >= p.PRESENT and not follower.is_sliding
+            if stands and sum(meets(follower, part) for part in parts) > 1:
                 if frame.time - follower.track.start >= p.BRIEF:
                     return [seen]  # They have behaved as one row for a while.
                 self._end(follower, follower.track.start, "void")

@@ -17,14 +17,14 @@ from vidtext.tracking.track import Track
 _SPEAKING_MARKS = frozenset("?!♪♫")  # A cue may be nothing else.
 # Where the fit starts from, and what holds without one.
 PRIOR = {
-    "bias": -4.1,
+    "bias": -3.7,
     "detector": 1.1,
-    "doubt": -0.5,
-    "length": 1.1,
-    "sure length": 2.5,
-    "sure unknown": 2.3,
-    "tiny": -1.1,
-    "overlaid": 3.3,
+    "doubt": -0.55,
+    "length": 0.5,
+    "sure length": 2.2,
+    "sure unknown": 2.8,
+    "tiny": -0.55,
+    "overlaid": 3.5,
 }
 
 
