@@ -41,7 +41,7 @@ def terms_not_in(text: str, count: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", nargs="+")
-    parser.add_argument("--terms", type=int, nargs="+", default=[2000, 100_000], metavar="N")
+    parser.add_argument("--terms", type=int, nargs="*", default=[2000, 100_000], metavar="N")
     parser.add_argument("--errors", action="store_true", help="list what is not clean")
     given, extractor, shown = parser.parse_args(), vidtext.Extractor(threads=1), ""
     extractor.load()

@@ -18,6 +18,7 @@ from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.recognition.spread import read_spread
 
 _LEAST_SCORE, _LEAST_FOR_ONE_LETTER = 0.4, 0.7  # The detector's.
+_SURE_ALONE = 0.96
 _STEEP = math.radians(60)
 _WIDEST_SPACING = 5.0  # In letters' heights.
 _SPACED = 1.2  # The same, from one letter to the next.
@@ -64,7 +65,9 @@ def looks(words: list[FoundWord], readings: list[Reading]) -> Iterator[Look]:
 def _is_plain(reading: Reading) -> bool:
     is_level = abs(reading.strip.angle) < 0.1
     is_long = any(len(word.symbols) > 1 for word in reading.words)
-    return is_level and is_long and reading.legibility > SURE
+    # The middle of an arched word reads fairly well without its ends.
+    is_sure = len(reading.words) > 1 or reading.confidence > _SURE_ALONE
+    return is_level and is_long and is_sure and reading.legibility > SURE
 
 
 def _is_spaced(reading: Reading) -> bool:
