@@ -1,4 +1,4 @@
-"""python -m benchmarks.cores CLIP...: each clip repeated into a long file, on one core and more."""
+"""python -m benchmarks.cores CLIP...: each repeated into a long file, on one core and on more."""
 
 import argparse
 import math

@@ -9,13 +9,14 @@ import numpy as np
 from vidtext.assembly import ticker
 from vidtext.assembly.spellings import other_spellings
 from vidtext.geometry import corners_of
+from vidtext.recognition.read import SURE
 from vidtext.results import Box, Line, Unread, Waypoint, Word
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.text.scripts import Script, script_of_text
 from vidtext.text.words import logical_words
 from vidtext.tracking import votes
 from vidtext.tracking.differences import STRAY_MARKS
-from vidtext.tracking.parameters import BRIEF, LEGIBLE_BETWEEN
+from vidtext.tracking.parameters import BRIEF, LEGIBLE_BETWEEN, WORD_PAUSE
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Character, Characters
 
@@ -48,7 +49,7 @@ def build(track: Track, characters: Characters, prefer: Script) -> tuple[Line | 
             shown.append(word)
         elif len(word) > 1 or word[0].text == UNKNOWN:  # A doubtful mark is likely background.
             hidden.append(word)
-    if len(shown) > 1 and not is_ticker and _is_late_mark(shown[-1], start):
+    if len(shown) > 1 and not is_ticker and _is_late_mark(shown[-1], shown[-2][-1].start):
         shown.pop()
     unread = [unread_region(track, word) for word in hidden]
     if not shown:
@@ -87,10 +88,12 @@ def unread_region(track: Track, characters: Characters) -> Unread:
     return Unread(start, end, box, guess, path=_path(track, characters, start, end))
 
 
-def _is_late_mark(word: Characters, start: float) -> bool:
-    """Whether a rule or an arrow has come up after the line, and was taken for more of it."""
-    marks = STRAY_MARKS + ".," * (len(word) == 1)
-    return all(c.text in marks and c.start > start + BRIEF for c in word)
+def _is_late_mark(word: Characters, after: float) -> bool:
+    """Whether a rule or a ticker's tail has come up beside the line, and passed for more of it."""
+    pause = min(c.start for c in word) - after
+    if all(c.text in STRAY_MARKS for c in word):
+        return pause > BRIEF
+    return pause > WORD_PAUSE and len(word) <= 2 and any(c.probability < SURE for c in word)
 
 
 def _logical(symbols: str, prefer: Script) -> str:

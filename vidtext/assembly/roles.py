@@ -151,7 +151,7 @@ def _together(line: Line, other: Line) -> bool:
 def _may_be_cue(line: Line) -> bool:
     """A cue may shake, pop in or make room for its next word, but it stays on its row."""
     height, edges = line.box[3] - line.box[1], _edges(line)
-    stays = np.ptp(edges[:, 1] + edges[:, 3]) < 2 * height if line.path else True
+    stays = np.ptp(edges[:, 1] + edges[:, 3]) < 4 * height if line.path else True
     level = abs(line.angle) <= 3 and not line.last_text and line.role != "scene"
     return bool(stays and level and _SHORTEST_CUE < line.end - line.start < _LONGEST_CUE)
 

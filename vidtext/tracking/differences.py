@@ -29,6 +29,8 @@ class Edit:
     def sureness(self) -> float:
         """How sure both readings are of their sides of it."""
         sides = [side for side in (self.old, self.new) if side]
+        if self.before and self.after and not self.new:  # The new reading vouches for the gap.
+            sides += [[self.before], [self.after]]
         return min(max(c.sureness * (c.text not in STRAY_MARKS) for c in side) for side in sides)
 
     @property
