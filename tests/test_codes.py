@@ -6,6 +6,7 @@ import zxingcpp
 
 from models.synth.video import frames
 from vidtext import Options, Policy
+from vidtext.moderation.codes import is_squarish
 
 
 def code(text):
@@ -52,3 +53,9 @@ def test_a_damaged_code_is_unread(extractor):
     pixels = code("come to the casino, and bring your friends")
     pixels[60:-20, 60:-60] = 255 - pixels[60:-20, 60:-60]
     assert extractor.scan(showing(pixels), Policy(["casino"])).verdict == "incomplete"
+
+
+def test_marks_along_a_row_of_letters_are_no_code():
+    assert is_squarish([(0, 0), (100, 15), (100, 85), (0, 100)])
+    assert not is_squarish([(130, 3), (0, 2), (128, 0), (250, 2)])
+    assert not is_squarish([(0, 0), (300, 0), (300, 30), (0, 30)])

@@ -92,18 +92,29 @@ class CodeReader:
             if box[2] < left or box[0] > right or box[3] < top or box[1] > bottom:
                 continue
             text = code.text.strip() if code.valid else ""
+            is_damaged = code.error and code.error.type == zxingcpp.ErrorType.Checksum
             if code.valid:
                 self._decoded_at = frame.time
-            elif not code.error or code.error.type != zxingcpp.ErrorType.Checksum:
-                continue  # Texture can look like a code's corners, but not like its format too.
+            elif not (is_damaged and is_squarish(_corners(code))):
+                continue  # Letters and texture can look like a code's three marks.
             seen = self._showing.setdefault(text, _Sighting(frame.time, 0, box))
             seen.end, seen.box = frame.end, enclosing([seen.box, box])
             self._in_view.append(seen)
 
 
-def _box(code: zxingcpp.Barcode, frame: Frame) -> Box:
+def is_squarish(corners: list[tuple[int, int]]) -> bool:
+    """Whether four corners could be those of a square that is seen from the side."""
+    sides = np.subtract(np.roll(corners, -1, 0), corners) @ [1, 1j]
+    areas = (sides.conj() * np.roll(sides, -1)).imag  # Spanned at each corner.
+    return bool(abs(np.sign(areas).sum()) == 4 and abs(areas).min() > 0.35 * abs(sides).max() ** 2)
+
+
+def _corners(code: zxingcpp.Barcode) -> list[tuple[int, int]]:
     at = code.position
-    corners = [(c.x, c.y) for c in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
-    shares = np.divide(corners, frame.size).clip(0, 1).round(4)
+    return [(c.x, c.y) for c in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
+
+
+def _box(code: zxingcpp.Barcode, frame: Frame) -> Box:
+    shares = np.divide(_corners(code), frame.size).clip(0, 1).round(4)
     (left, top), (right, bottom) = shares.min(0).tolist(), shares.max(0).tolist()
     return left, top, right, bottom
