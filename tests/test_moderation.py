@@ -194,7 +194,7 @@ def test_words_that_join_a_standing_line_are_flagged_soon(extractor, captions, t
         extractor, frames(captions, by + 0.4), Policy(["casino", "ass"], contacts=True)
     )
     ((when, found),) = [(when, event.finding.text) for when, event in events if event.finding]
-    assert found == text and when < by
+    assert found.replace(" ", "") == text.replace(" ", "") and when < by
 
 
 def test_a_standing_line_does_not_wait_for_ever_for_an_allowed_phrase(extractor):

@@ -180,8 +180,8 @@ def test_the_command_ends_its_open_lines_on_a_signal(mediamtx, plain_clip, in_ur
 
 
 def test_the_alert_example(mediamtx, tmp_path):
-    greek = Caption("Καλημέρα σε όλους", 1.6, 2.6, font=DEJAVU)
-    shown = clip(tmp_path / "shown.mp4", [CUES[0], greek], 3)
+    georgian = Caption("გამარჯობა ყველას", 1.6, 2.6, font=DEJAVU)
+    shown = clip(tmp_path / "shown.mp4", [CUES[0], georgian], 3)
     command = [sys.executable, ROOT / "examples/live_alert.py", mediamtx.url(), "brown fox"]
     with (
         Camera(shown, mediamtx.url()),

@@ -154,6 +154,7 @@ def test_an_exported_folder_reads_and_evaluates(data, labelled, plain_clip, tmp_
     options = ["--out", tmp_path, "--checkpoints", tmp_path, "--data", data, "--calibration", 8]
     export.main(list(map(str, options)))
     assert timed(Extractor(models=tmp_path).extract(plain_clip)) == timed(CUES)
+    capsys.readouterr()
     evaluate.main([str(labelled), "--models", str(tmp_path)])
     figures = json.loads(capsys.readouterr().out)
     assert (figures["map_50"], figures["word_accuracy"], figures["edit_distance"]) == (1, 1, 0)

@@ -55,6 +55,13 @@ class Decoder:
         """Decode one strip's (columns, symbols) probabilities. Index 0 is the blank."""
         best, allowed = probabilities.argmax(1), self._choices.allowed
         if (barred := ~allowed[best]).any():
+            # A barred letter gives way to a look-alike, or else is one of an unknown script.
+            probabilities = probabilities.copy()
+            alike = (probabilities * allowed)[:, 1:].max(1) > _LEAST_ALTERNATIVE
+            foreign = np.flatnonzero(barred & ~alike)
+            probabilities[foreign, self._choices.names.index(UNKNOWN)] = probabilities[foreign].max(
+                1
+            )
             best[barred] = _best_of(probabilities[barred], allowed)
         if not np.bitwise_and.reduce(self._scripts[best]):
             words = np.cumsum(self._breaks[best])

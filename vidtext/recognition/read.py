@@ -118,15 +118,22 @@ class RowReader:
             )
         if reading.asked.angle and reading.asked.length < 2.5 * reading.asked.height:
             attempts.append(Rect.around([reading.asked], 0))
-        readings = [reading, *self.read(frame, attempts, 1.05)]
-        longest = max(len(r.symbols) for r in readings)
-        best = max(
-            readings,
-            key=lambda r: (r.legibility + 0.1 * r.confidence) * (len(r.symbols) >= 0.7 * longest),
-        )
+        best = _best_of([reading, *self.read(frame, attempts, 1.05)])
+        is_steep = abs(reading.asked.angle) >= _STEEP
+        if is_steep and best.confidence < 0.6:  # A column's box is often too narrow.
+            wider = self.read(frame, [best.asked.grown(0, 0.2 * best.asked.height)])
+            best = _best_of([best, *wider])
         # An unsupported script stays unread, unless another look is plainly legible.
-        plain = 0.65 if abs(reading.asked.angle) >= _STEEP else SURE  # Either end may be the top.
+        plain = 0.65 if is_steep else SURE  # Either end may be the top.
         return reading if UNKNOWN in reading.symbols and best.legibility < plain else best
+
+
+def _best_of(readings: list[Reading]) -> Reading:
+    longest = max(len(r.symbols) for r in readings)
+    return max(
+        readings,
+        key=lambda r: (r.legibility + 0.1 * r.confidence) * (len(r.symbols) >= 0.7 * longest),
+    )
 
 
 def _with_margins(rect: Rect, size: Size) -> Rect:

@@ -19,7 +19,7 @@ _PLAIN = 0.97  # A symbol this sure stays, even in a misspelled word.
 _WEIGHT = 0.55  # Of the language, against the picture.
 # In nats. Each symbol is paid back a typical cost, or the shortest spelling would always win.
 _TYPICAL, _TYPICAL_CJK = 3.3, 7.0
-_COMMON_SIGN, _RARE_SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 3.5, 10.0, 4.0, 12.0
+_SPACE, _COMMON_SIGN, _RARE_SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 0.5, 3.5, 10.0, 4.0, 12.0
 _COMMON_SIGNS = re.compile(r"""[-.,'"?!:\d،؟।、。，？！]""")
 _CLOSING = '.,!?")'  # A space mostly follows these.
 _SAMPLE = 30  # Symbols that are enough to tell whether a row is English.
@@ -85,7 +85,7 @@ class Rescorer:
         if not is_letter(symbol):
             cost = self._ngrams.cost(language, _lettered(context), BOUNDARY) if word else 0
             sign = _COMMON_SIGN if _COMMON_SIGNS.match(symbol) else _RARE_SIGN
-            cost += _TYPICAL if symbol == " " else sign
+            cost += _SPACE if symbol == " " else sign
             odd = symbol.isdigit() and last.isalpha() and last.isascii()
         else:
             cost = self._ngrams.cost(language, _lettered(context), symbol)

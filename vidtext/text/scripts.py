@@ -100,6 +100,7 @@ def resolve_twins(words: list[str], prefer: Script) -> list[str]:
         return run.translate(_SPELLINGS[script])
 
     def resolved_word(word: str) -> str:
+        word = re.sub("(?<=[0-9])०|०(?=[0-9])", "0", word)
         return unicodedata.normalize(
             "NFC", _LETTER_RUN.sub(lambda run: resolved(run[0], word), word)
         )
