@@ -219,7 +219,7 @@ def test_a_running_number_is_one_cheap_line(read, show):
         lambda time: [Caption(show(time), place=(0.05, 0.1), left_aligned=True, font=DEJAVU)], 8
     )
     assert timed(result) == [(show(0), 0, 8)]
-    assert result.lines[0].last_text > show(6.5)
+    assert result.lines[0].last_text == show(7.96)
     assert result.stats.crops_read < 50
 
 

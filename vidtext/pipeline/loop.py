@@ -94,7 +94,7 @@ class FrameLoop:
         if self._state:
             tracker, picker = self._state
             last = tracker.history.frame
-            tracker.look_last()
+            tracker.confirm(self._read(last, tracker.look_last()))
             self._search(last, picker.sweep(last) if picker.swept_at < last.time else [])
             tracker.end_all(last.end if time is None else time)
             self._finished = self.take_finished()

@@ -25,9 +25,12 @@ class Reader:
             if self._must_stop():
                 break
             batch = requests[start : start + _BATCH]
-            first = iter(self.rows.read(frame, [r.rect for r in batch if not r.attempt]))
+            plain = [r.rect for r in batch if not (r.attempt or r.frame)]
+            first = iter(self.rows.read(frame, plain))
             for request in batch:
-                if request.attempt:
+                if request.frame:
+                    readings += self.rows.read(request.frame, [request.rect])
+                elif request.attempt:
                     stretch = _OTHER_STRETCHES[request.attempt % len(_OTHER_STRETCHES)]
                     readings += self.rows.read(frame, [request.rect], stretch)
                 else:

@@ -24,6 +24,7 @@ class Request:
     score: float = 0.0  # The detector's, if it found the row in this frame.
     attempt: int = 0  # How often it was read before. The reader varies its view, for a new opinion.
     thorough: bool = False  # Whether a doubtful reading is worth more tries.
+    frame: Frame | None = None  # An earlier one to read it in.
 
 
 @dataclass(frozen=True)

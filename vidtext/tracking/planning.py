@@ -37,6 +37,13 @@ def recheck(follower: Follower, frame: Frame, live: Iterable[Follower]) -> Reque
     return None
 
 
+def last_value(follower: Follower, frame: Frame | None) -> Plan:
+    """A counter is read only now and then, so ask where it had got to in its last frame."""
+    if follower.track.last_text is None or frame is None or frame.time <= follower.read_at:
+        return []
+    return [(Request(follower.rect.grown(follower.rect.height, 0), frame=frame), follower)]
+
+
 def plan(
     rows: list[Row],
     known: list[Rect],
@@ -46,16 +53,16 @@ def plan(
 ) -> Plan:
     """Read the detected rows that hold a new word, and the tracks that none of those covers."""
     requests: Plan = []
-    planned = RectIndex[Rect]()
+    planned = RectIndex[Request]()
     accounted = RectIndex((r, r) for r in known)
 
     def ask(request: Request, follower: Follower | None) -> None:
         near = planned.near(request.rect)
-        if follower and any(follower.rect.on_same_row(rect) for rect in near):
+        if follower and any(follower.rect.on_same_row(r.rect) and not _is_faint(r) for r in near):
             return
-        if not any(request.rect.repeats(rect) for rect in near):
+        if not any(request.rect.repeats(other.rect) for other in near):
             request = replace(request, rect=_whole_row(request.rect, live))
-            planned.add(request.rect, request.rect)
+            planned.add(request.rect, request)
             requests.append((request, follower))
 
     for row in rows:
@@ -69,6 +76,11 @@ def plan(
         if follower.place.match.share >= p.PRESENT or len(follower.track.text.characters) < 12:
             ask(Request(follower.claim), follower)
     return requests
+
+
+def _is_faint(request: Request) -> bool:
+    """Whether the detector barely saw a letter or two, whose box is then likely to be poor."""
+    return 0 < request.score < 0.6 and request.rect.length < 2 * request.rect.height
 
 
 def _is_new(word: FoundWord, known: RectIndex[Rect]) -> bool:

@@ -8,7 +8,7 @@ For each frame, call in turn:
 """
 
 from vidtext.detection.rows import Row
-from vidtext.geometry import Rect, RectIndex
+from vidtext.geometry import Rect, RectIndex, hull
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading
 from vidtext.tracking import counters, planning, splitting
@@ -97,14 +97,21 @@ class Tracker:
             elif follower.changed and self._judge(follower.track) is Verdict.NOTHING:
                 self._end(follower, frame.time, "lost")
             elif plausible[follower] and (request := planning.recheck(follower, frame, self._live)):
+                self._asked += (
+                    planning.last_value(follower, self.history.previous) * follower.changed
+                )
                 self._asked.append((request, follower))
         self._due = {f for f in self._live if not f.changed and f.has_more_to_show()}
         return [request for request, _ in self._asked]
 
-    def look_last(self) -> None:
-        """Before the input ends, ask for what tickers have brought in since they were read."""
+    def look_last(self) -> list[Request]:
+        """Before the input ends, ask for what tickers and counters have shown since being read."""
         self._grown = []
         self._due = {f for f in self._live if f.is_sliding and f.read_at < self.history.frame.time}
+        self._asked = [
+            ask for f in self._live for ask in planning.last_value(f, self.history.frame)
+        ]
+        return [request for request, _ in self._asked]
 
     def confirm(self, readings: list[Reading]) -> None:
         if readings:
@@ -119,7 +126,11 @@ class Tracker:
             self._grown += [follower] * follower.margin.is_written_on(frame, seen)
             return
         seen = self._own_part(follower, seen)
-        if track.last_text is not None:
+        if track.last_text is not None and request.frame:
+            if counters.still_counts(track.last_text, seen.text):
+                track.last_text = seen.text.symbols
+                track.window = hull([track.window, seen.rect.bounds()[::2]])
+        elif track.last_text is not None:
             follower.changed = not counters.still_counts(track.last_text, seen.text)
             if not follower.changed:
                 track.last_text = seen.text.symbols
@@ -250,7 +261,7 @@ class Tracker:
         self._recent = [(r, track) for r, track in self._recent if now - track.end < p.LONGEST_GAP]
         recent = RectIndex((rect, (rect, track)) for rect, track in self._recent)
         moved = [t for t in self.tracks if t.path[1:] and not t.is_scene_text and t.score > 0.5]
-        for seen in sorted(fresh, key=lambda seen: -len(seen.text.candidates)):
+        for seen in sorted(fresh, key=_precedence, reverse=True):
             read = [follower.rect for follower in self._met(seen) if follower.read_at == now]
             if not any(seen.rect.repeats(rect) for rect in read):
                 before = [t for rect, t in recent.near(seen.rect) if rect.on_same_row(seen.rect)]
@@ -295,6 +306,11 @@ class Tracker:
         self._finished.append(track)
         if ending != "void" and self._judge(track) is not Verdict.NOTHING:
             self._recent.append((follower.rect, track))
+
+
+def _precedence(seen: Observation) -> tuple[int, float]:
+    """A whole row goes before its parts, and of a letter or two, the more legible reading."""
+    return max(len(seen.text.candidates), 2), seen.text.legibility
 
 
 def _mark_echo(*overlapping: Track) -> None:
