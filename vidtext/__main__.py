@@ -1,3 +1,3 @@
-from vidtext.cli.main import main
+from vidtext.cli.main import run_and_exit
 
-raise SystemExit(main())
+run_and_exit()

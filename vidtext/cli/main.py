@@ -4,9 +4,11 @@ import argparse
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from vidtext import __version__
+from vidtext.background import end_threads
 from vidtext.cli import extract, library, moderation, redact, servers
 from vidtext.cli.terminal import Status, say
 from vidtext.errors import OptionError, VidtextError
@@ -31,6 +33,16 @@ def build_parser() -> argparse.ArgumentParser:
     for module in (extract, redact, moderation, library, servers):
         module.add_commands(commands)
     return parser
+
+
+def run_and_exit() -> NoReturn:
+    status = main()
+    if not end_threads(wait=0.2):
+        # A silent server holds one. An ordinary exit must wait for it, or risk a crash.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 def main(arguments: list[str] | None = None) -> int:

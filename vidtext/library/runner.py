@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from vidtext.background import Background
 from vidtext.errors import InputError, LibraryError, OptionError, VidtextError
 from vidtext.library.jobs import Job, Jobs
 from vidtext.library.reader import Reader
@@ -102,7 +103,7 @@ class Runner:
             else:
                 gone.set()
 
-        threading.Thread(target=repeat, args=(renew, interval, ended), daemon=True).start()
+        Background("lease", lambda: repeat(renew, interval, ended), ended.set).start()
         try:
             yield gone
         finally:

@@ -3,11 +3,13 @@
 import secrets
 import socket
 import threading
+from functools import partial
 from pathlib import Path
 
 from celery import signals
 
 import vidtext
+from vidtext.background import Background
 from vidtext.errors import LibraryError
 from vidtext.library.fleet import QUEUE, TASK, Fleet
 from vidtext.library.library import Library
@@ -41,8 +43,8 @@ class Worker:
 
         signals.setup_logging.connect(_keep_logging_as_it_is)
         self._reader.workers.start()
-        chore = self._fleet.requeue_lost, self._fleet.lease / 5, stopped
-        threading.Thread(target=repeat, args=chore, daemon=True).start()
+        chore = partial(repeat, self._fleet.requeue_lost, self._fleet.lease / 5, stopped)
+        Background("requeue", chore, stopped.set).start()
         log.info("ready; reading below %s", ", ".join(map(str, self._roots)))
         try:
             app.Worker(

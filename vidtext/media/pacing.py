@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 
+from vidtext.background import Background
+from vidtext.errors import VidtextError
 from vidtext.media.frame import Frame
 from vidtext.media.source import Items
 from vidtext.results import Problem
@@ -57,12 +59,17 @@ def in_a_thread(items: Items) -> Items:
                         while held >= _BYTES_AHEAD and not abandoned.is_set():
                             room.wait()
                     if abandoned.is_set():
-                        break
+                        raise VidtextError("reading was stopped")  # Not the end of the file.
             ready.put((None, 0))
         except BaseException as error:
             ready.put((error, 0))
 
-    thread = threading.Thread(target=decode, name="vidtext-decode", daemon=True)
+    def abandon() -> None:
+        with room:
+            abandoned.set()
+            room.notify()
+
+    thread = Background("decode", decode, abandon)
     thread.start()
     try:
         while True:
@@ -76,7 +83,5 @@ def in_a_thread(items: Items) -> Items:
                 room.notify()
             yield item
     finally:
-        with room:
-            abandoned.set()
-            room.notify()
+        abandon()
         thread.join()

@@ -95,8 +95,8 @@ class HlsClient:
             length = playlist.target_duration or 0
             if time.monotonic() - grew > self._timeout + length:
                 raise BrokenOff("the playlist stopped growing")
-            if not new:
-                self._closed.wait(min(max(length / 2, 0.25), _LONGEST_POLL))
+            if not new and self._closed.wait(min(max(length / 2, 0.25), _LONGEST_POLL)):
+                return
             url, playlist = self._load(url)
 
     def _header(self, url: str, segment: m3u8.Segment) -> bytes:

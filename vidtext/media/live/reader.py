@@ -11,6 +11,7 @@ from typing import Any
 import av
 from av.container import InputContainer
 
+from vidtext.background import Background
 from vidtext.errors import InputError, StreamError, VidtextError
 from vidtext.media.clock import Clock
 from vidtext.media.container import decoded, decoder_for, video_streams
@@ -55,9 +56,7 @@ class StreamReader:
         self._name = redacted(self.stream.url)
         # HLS comes in bursts, and waits on the server until it is fetched.
         self._can_wait = self.stream.scheme in ("http", "https")
-        self._thread = threading.Thread(
-            target=self._keep_reading, name="vidtext-stream", daemon=True
-        )
+        self._thread = Background("stream", self._keep_reading, self._closed.set)
         self._thread.start()
 
     def now(self) -> float:
@@ -69,7 +68,7 @@ class StreamReader:
         return not self._thread.is_alive() and not self._waiting
 
     def close(self) -> None:
-        """A frozen server holds the thread until its timeout; it then ends by itself."""
+        """A frozen server holds the thread until its timeout: PyAV cannot be interrupted."""
         self._closed.set()
         self._thread.join(0.3)
 

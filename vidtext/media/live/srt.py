@@ -1,5 +1,6 @@
 """Receives SRT through the system's libsrt. PyAV's FFmpeg is built without it."""
 
+import atexit
 import ctypes
 import ctypes.util
 import socket
@@ -10,6 +11,7 @@ import time
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
+from vidtext.background import end_threads
 from vidtext.errors import StreamError
 from vidtext.media.live.connection import BAD_LOGIN, NOT_PUBLISHED, BrokenOff, Connections, fed
 from vidtext.media.stream import Stream
@@ -18,6 +20,7 @@ from vidtext.media.stream import Stream
 _BLOCKING, _READ_TIMEOUT, _LATENCY, _PASSPHRASE = 2, 14, 23, 26
 _CONNECT_TIMEOUT, _STREAM_ID, _IDLE_TIMEOUT = 36, 46, 55
 _READ_TIMED_OUT, _NOTHING_YET = 6003, 6002
+_CONNECTING, _CONNECTED = 4, 5
 _WRONG_PASSPHRASE, _UNAUTHORIZED, _NO_ANSWER = (10, 11), (1401, 1403), 16
 _POLL = 0.1  # Seconds between looks at whether the reader was closed.
 
@@ -32,6 +35,7 @@ def _libsrt() -> ctypes.CDLL:
         )
     library = ctypes.CDLL(name)
     library.srt_startup()
+    atexit.register(lambda: end_threads() and library.srt_cleanup())  # It has threads of its own.
     library.srt_setloglevel(0)  # It would write each failed attempt to standard error.
     return library
 
@@ -87,7 +91,13 @@ class SrtClient:
         return head + struct.pack("!H", port) + rest, size
 
     def _connect(self, handle: int) -> None:
-        if self._srt.srt_connect(handle, *self._address()) == 0:
+        self._set(handle, _BLOCKING, 0)
+        self._srt.srt_connect(handle, *self._address())
+        while (state := self._srt.srt_getsockstate(handle)) == _CONNECTING:
+            if self._closed.wait(_POLL):
+                raise TimeoutError
+        if state == _CONNECTED:
+            self._set(handle, _BLOCKING, 1)
             return
         reason = self._srt.srt_getrejectreason(handle)
         if reason in _WRONG_PASSPHRASE:
