@@ -1,6 +1,7 @@
 """Real MediaMTX, Redis and PostgreSQL servers on loopback, for the tests and benchmarks."""
 
 import os
+import random
 import shutil
 import signal
 import socket
@@ -8,8 +9,9 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -17,6 +19,7 @@ import av
 
 PASSWORD = "s3cret@x"
 _Result = TypeVar("_Result")
+_claims = deque[socket.socket]()
 
 
 class MissingProgram(Exception):
@@ -39,9 +42,27 @@ def wait_for(condition: Callable[[], _Result], seconds: float = 60) -> _Result:
     return result
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+def free_port() -> int:
+    """An even port that is free for TCP and UDP, as is the next, and that stays so for a while.
+
+    It lies below those that the system gives to connections. Holding the port after the two keeps
+    other tests off them while a server starts or restarts.
+    """
+    while True:
+        port = random.SystemRandom().randrange(20_000, 32_000, 4)
+        with suppress(OSError), ExitStack() as probes:
+            for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM):
+                for number in (port, port + 1):
+                    probes.enter_context(socket.socket(type=kind)).bind(("127.0.0.1", number))
+            _claims.append(socket.create_server(("127.0.0.1", port + 2)))
+            if len(_claims) > 64:
+                _claims.popleft().close()
+            return port
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Server:
@@ -49,7 +70,7 @@ class Server:
     user: str | None = None
 
     def __init__(self) -> None:
-        self._executable, self.port = find_program(self.program), _free_port()
+        self._executable, self.port = find_program(self.program), free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="vidtext-server-"))
         self.certificate = self.folder / "server.crt"
 
@@ -94,8 +115,7 @@ class Server:
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
     def _is_ready(self) -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return _listens(self.port)
 
 
 class Redis(Server):
@@ -173,7 +193,7 @@ class Postgres(Server):
         return f"postgresql://vidtext:{PASSWORD}@127.0.0.1:{self.port}/library{self._databases}"
 
     def arguments(self) -> list[str]:
-        return ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
 
     def _is_ready(self) -> bool:
         return not subprocess.run(
@@ -187,8 +207,8 @@ class MediaMtx(Server):
     def __init__(self, certified_as: str | None = None) -> None:
         """Given a name such as "IP:127.0.0.1", it signs itself a certificate for rtsps://."""
         super().__init__()
-        self._tls_port = _free_port()
-        self._ports = {scheme: _free_port() for scheme in ("rtmp", "rtmps", "http", "srt")}
+        self._tls_port = free_port()
+        self._ports = {scheme: free_port() for scheme in ("rtmp", "rtmps", "http", "srt")}
         if certified_as:
             self._sign_certificate(certified_as)
 
@@ -207,7 +227,7 @@ class MediaMtx(Server):
 
     def arguments(self) -> list[str]:
         tls = self.certificate.exists()
-        rtp, srtp = (_free_port() // 2 * 2 for _ in range(2))
+        rtp, srtp = free_port(), free_port()
         (self.folder / "mtx.yml").write_text(f"""
 logLevel: warn
 rtspAddress: 127.0.0.1:{self.port}
@@ -235,6 +255,9 @@ paths:
   all_others:
 """)
         return ["mtx.yml"]
+
+    def _is_ready(self) -> bool:
+        return _listens(self._ports["http"])  # It opens after RTSP and RTMP.
 
 
 class Camera:

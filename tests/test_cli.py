@@ -8,6 +8,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import psutil
 import pytest
 from PIL import Image
 
@@ -101,8 +102,8 @@ def test_ctrl_c_during_the_progress_bar_writes_what_was_read(tmp_path):
     with subprocess.Popen(
         command, cwd=tmp_path, stderr=stderr, env=os.environ | {"TERM": "xterm"}
     ) as process:
-        shown = b""
-        while shown.count(b"long.h264") < 24:
+        shown, readers = b"", psutil.Process(process.pid).children
+        while b"long.h264" not in shown or sum(r.cpu_times().user for r in readers(True)) < 3:
             shown += os.read(terminal, 4096)
         process.send_signal(signal.SIGINT)
     result = json.loads((tmp_path / "a.json").read_text())

@@ -2,9 +2,11 @@
 
 import shutil
 import time
+from contextlib import contextmanager
 from types import SimpleNamespace
 from unittest.mock import Mock
 
+import psutil
 import pytest
 
 from benchmarks.servers import TlsRedis, wait_for
@@ -35,6 +37,19 @@ def job_rows(site):
         return connection.execute(jobs.select()).all()
 
 
+@contextmanager
+def reading_held_up(*crew):
+    """Make a job last, however fast the machine is."""
+    readers = [child for worker in crew for child in psutil.Process(worker.pid).children()]
+    for reader in readers:
+        reader.suspend()
+    try:
+        yield
+    finally:
+        for reader in readers:
+            reader.resume()
+
+
 def test_a_job_is_stored_and_its_callback_called(site, extractor):
     site.crew.start()
     site.fleet.submit(site.root / "a.mp4", callback="shop.on_text")
@@ -60,21 +75,22 @@ def test_the_index_command_with_a_rate_limit(site, redis):
 
 def test_a_dead_workers_job_is_taken_over(site):
     victim = site.crew.start("--lease", "2")
-    site.fleet.submit(long_clip(site.root / "long.mp4", site.root / "a.mp4", 12))
-    wait_for(lambda: job_rows(site)[0].owner)
-    victim.kill()
+    with reading_held_up(victim):
+        site.fleet.submit(long_clip(site.root / "long.mp4", site.root / "a.mp4", 12))
+        wait_for(lambda: job_rows(site)[0].owner)
+        victim.kill()
     site.crew.start("--lease", "2")
     finish(site)
     assert len(site.library.search("gate 42")) == 12
 
 
 def test_a_long_job_runs_once(site):
-    for _ in range(2):
-        site.crew.start("--lease", "2")
-    job = site.fleet.submit(long_clip(site.root / "long.mp4", site.root / "a.mp4", 70))
-    wait_for(lambda: job_rows(site)[0].owner)
-    assert site.fleet.submit(site.root / "long.mp4") == job
-    attempts = set()
+    with reading_held_up(*(site.crew.start("--lease", "5") for _ in range(2))):
+        job = site.fleet.submit(site.root / "a.mp4")
+        wait_for(lambda: job_rows(site)[0].owner)
+        assert site.fleet.submit(site.root / "a.mp4") == job
+        time.sleep(8)
+        attempts = {job_rows(site)[0].attempts}
     wait_for(lambda: not (rows := job_rows(site)) or attempts.add(rows[0].attempts), 120)
     assert attempts == {1} and site.crew.log.read_text().count("stored") <= 1
 
@@ -162,11 +178,11 @@ def test_rediss_checks_the_certificate_and_the_name(program, tmp_path):
 
 
 def test_a_frozen_redis_is_an_error(redis, tmp_path, monkeypatch):
-    monkeypatch.setattr("vidtext.library.fleet._ANSWER_TIME", 0.3)
-    monkeypatch.setattr("vidtext.library.fleet._LONGEST_OUTAGE", 1)
     with Library(tmp_path / "library.db") as library:
+        job = Fleet(redis.url, library).submit(tmp_path / "a.mp4")  # Waits for Redis's disk.
+        monkeypatch.setattr("vidtext.library.fleet._ANSWER_TIME", 0.3)
+        monkeypatch.setattr("vidtext.library.fleet._LONGEST_OUTAGE", 1)
         fleet = Fleet(redis.url, library)
-        job = fleet.submit(tmp_path / "a.mp4")
         redis.freeze()
         for attempt in (
             lambda: Fleet(redis.url, library),

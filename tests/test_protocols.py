@@ -11,9 +11,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchmarks.servers import PASSWORD, Camera, MediaMtx
+from benchmarks.servers import PASSWORD, Camera, MediaMtx, free_port
 from tests.support import CUES, VIDTEXT, run, timed
-from tests.test_streams import until
+from tests.test_streams import next_showing, until
 from vidtext import OptionError, Stream, StreamError
 
 HLS = "-f hls -hls_time 1 -hls_list_size 0"
@@ -21,8 +21,7 @@ HLS = "-f hls -hls_time 1 -hls_list_size 0"
 
 def check_next_showing(events):
     """Having joined anywhere in the looping clip, see both its lines whole."""
-    until(events, lambda event: event.kind == "ended" and event.line.text == CUES[1].text)
-    first, second = (until(events, lambda event: event.kind == "ended").line for _ in CUES)
+    first, second = (event.line for event in next_showing(events) if event.kind == "ended")
     assert [first.text, second.text] == [cue.text for cue in CUES]
     times = [time - first.start for time in (first.end, second.start, second.end)]
     assert times == pytest.approx([0.8, 1.2, 2.2], abs=0.011)
@@ -46,9 +45,7 @@ def test_lines_and_outages_through_a_server(extractor, mediamtx, plain_clip, sch
 
 @pytest.fixture
 def port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    return free_port()
 
 
 @pytest.fixture
@@ -81,7 +78,7 @@ def test_udp(extractor, send, port, stop):
 
 def test_an_encrypted_srt_sender_calls_in(extractor, send, port, stop):
     url = f"srt://127.0.0.1:{port}?passphrase=correct-horse"
-    threading.Timer(1, send, [url]).start()
+    send(f"{url}&connect_timeout=60000")
     with closing(extractor.watch(f"{url}&mode=listener", stop=stop)) as events:
         check_next_showing(events)
 
@@ -179,7 +176,10 @@ def test_a_missing_segment_is_a_gap_and_holds_up_nothing(extractor, ffmpeg, tmp_
 def test_expired_segments_are_a_gap(extractor, ffmpeg, tmp_path, stop):
     ffmpeg("-i plain.mp4 -c copy a.ts")
     (tmp_path / "a.m3u8").write_text(playlist("a.ts"))
-    with serving(tmp_path) as site, closing(extractor.watch(f"{site}/a.m3u8", stop=stop)) as events:
+    with (
+        serving(tmp_path) as site,
+        closing(extractor.watch(Stream(f"{site}/a.m3u8", timeout=60), stop=stop)) as events,
+    ):
         until(events, lambda event: event.line)
         (tmp_path / "next").write_text(playlist("a.ts", first=5))
         (tmp_path / "next").replace(tmp_path / "a.m3u8")

@@ -123,7 +123,7 @@ def test_a_job_is_accepted_while_the_broker_is_down(served, plain_clip):
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_accepted_jobs_survive_a_restart(plain_clip, film, tmp_path, how):
     with Served(tmp_path, *OPTIONS) as served:
-        begun, waiting = served.submit(film, end=30), served.submit(plain_clip)
+        begun, waiting = served.submit(film, end=60), served.submit(plain_clip)
         under_way(served, begun)
         served.process.send_signal(how)
         assert served.process.wait(60) == (0 if how == signal.SIGTERM else -how)
@@ -134,7 +134,7 @@ def test_accepted_jobs_survive_a_restart(plain_clip, film, tmp_path, how):
             ):
                 db.execute(jobs.update().values(due=0))
         served.start()
-        assert [served.ended(job)["lines"] for job in (begun, waiting)] == [20, 2]
+        assert [served.ended(job)["lines"] for job in (begun, waiting)] == [40, 2]
 
 
 def test_old_results_and_abandoned_uploads_are_erased(plain_clip, extractor, tmp_path):

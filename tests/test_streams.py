@@ -10,7 +10,6 @@ import time
 import traceback
 from contextlib import closing
 from datetime import datetime
-from itertools import islice
 
 import pytest
 
@@ -25,6 +24,21 @@ def until(events, wanted):
     return next(event for event in events if wanted(event))
 
 
+def next_showing(events):
+    """The events of a loop of the clip that was seen whole: a busy machine drops frames."""
+    showing, seen_from = None, 0.0
+    for event in events:
+        if event.gap:
+            showing, seen_from = None, max(seen_from, event.gap.end or event.gap.start)
+        elif showing is not None:
+            showing.append(event)
+            if [event.kind for event in showing].count("ended") == len(CUES):
+                return showing
+        elif event.kind == "ended" and event.line.text == CUES[1].text:
+            showing = [] if event.line.start >= seen_from else None
+    raise AssertionError("the clip was never seen whole")
+
+
 @pytest.mark.parametrize("transport", ["tcp", "udp"])
 def test_lines_and_findings_come_live(extractor, mediamtx, plain_clip, transport, stop):
     stream = Stream(mediamtx.url(), transport)
@@ -32,9 +46,8 @@ def test_lines_and_findings_come_live(extractor, mediamtx, plain_clip, transport
         Camera(plain_clip, mediamtx.url()),
         closing(extractor.watch(stream, policy=Policy(["gate"]), stop=stop)) as events,
     ):
-        until(events, lambda event: event.kind == "ended" and event.line.text == CUES[0].text)
-        finding = until(events, lambda event: event.finding)
-        ended = until(events, lambda event: event.kind == "ended")
+        showing = next_showing(events)
+    finding, ended = until(showing, lambda event: event.finding), showing[-1]
     assert (finding.finding.text, ended.line.text) == ("gate", CUES[1].text)
     assert ended.line.end - ended.line.start == pytest.approx(1, abs=0.01)
     assert ended.time == pytest.approx(time.time(), abs=60)
@@ -63,7 +76,8 @@ def test_a_stall_just_past_the_timeout_is_a_gap(extractor, mediamtx, plain_clip,
         until(events, lambda event: event.line)
         mediamtx.freeze()
         threading.Timer(5, mediamtx.thaw).start()
-        assert until(events, lambda event: event.gap).gap.reason == "the server stopped answering"
+        gap = until(events, lambda event: event.gap and "dropped" not in event.gap.reason).gap
+        assert gap.reason == "the server stopped answering"
 
 
 def test_a_slow_reader_drops_frames_and_says_so(extractor, mediamtx, plain_clip, stop):
@@ -72,7 +86,7 @@ def test_a_slow_reader_drops_frames_and_says_so(extractor, mediamtx, plain_clip,
         closing(extractor.watch(mediamtx.url(), stop=stop)) as events,
     ):
         until(events, lambda event: event.line)
-        time.sleep(4)
+        time.sleep(5.5)
         gap = until(events, lambda event: event.gap).gap
     assert "dropped" in gap.reason and gap.end - gap.start > 2
 
@@ -122,7 +136,7 @@ def test_the_ways_to_a_self_signed_camera(tls_server, way):
     env = os.environ | ({} if flags else {way: str(tls_server.certificate)})
     command = [*VIDTEXT, "stream", tls_server.tls_url("locked", f"viewer:{PASSWORD}@"), *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
-        first = process.stdout.readline()
+        first = next(row for row in process.stdout if "frames dropped" not in row)
         process.kill()
     assert json.loads(first)["event"] == "appeared"
 
@@ -187,9 +201,13 @@ def test_the_alert_example(mediamtx, tmp_path):
         Camera(shown, mediamtx.url()),
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
     ):
-        rows = set(islice((row for row in process.stdout if not row.startswith("BLIND")), 4))
+        rows = []
+        for row in process.stdout:  # Until two loops pass with no frame dropped.
+            rows = [] if row.startswith("BLIND") else [*rows, row]
+            if len(rows) == 4:
+                break
         process.kill()
-    assert rows == {"ALERT 'brown fox'\n", "UNREAD text was shown\n"}
+    assert set(rows) == {"ALERT 'brown fox'\n", "UNREAD text was shown\n"}
 
 
 @pytest.mark.parametrize(
