@@ -133,11 +133,13 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="*")
     parser.add_argument("--models", type=Path, default=SHIPPED)
+    parser.add_argument("--second-reader", metavar="MODEL")
     parser.add_argument("--synthetic", type=int, default=0, metavar="N")
     parser.add_argument("--data", type=Path, default=Path("data"))
     parser.add_argument("--photos", type=Path)
     options = parser.parse_args(arguments)
-    extractor, detector = Extractor(models=options.models), Detector(Models.load(options.models))
+    extractor = Extractor(models=options.models, second_reader=options.second_reader)
+    detector = Detector(Models.load(options.models))
 
     def report(name: str, figures: dict[str, float]) -> None:
         print(json.dumps({"set": name} | {key: round(value, 4) for key, value in figures.items()}))
