@@ -249,6 +249,11 @@ class Tracker:
                 added = (c.start for edit in comparison.difference.edits for c in edit.new)
                 self._end(follower, max(added, default=frame.time), "vanished")
         if same:
+            # A row that has scrolled away may have been mistaken for its look-alike here.
+            best = min(same, key=lambda comparison: len(comparison.difference.edits)).follower
+            for stray in [c.follower for c in same if _is_look_alike(c.follower, best)]:
+                self._end(stray, frame.time, "vanished")
+            same = [comparison for comparison in same if comparison.follower in self._live]
             oldest, *others = sorted(same, key=lambda comparison: comparison.follower.track.start)
             oldest.apply(frame)
             for other in others:  # They have turned out to be parts of one row.
@@ -306,6 +311,13 @@ class Tracker:
         self._finished.append(track)
         if ending != "void" and self._judge(track) is not Verdict.NOTHING:
             self._recent.append((follower.rect, track))
+
+
+def _is_look_alike(follower: Follower, other: Follower) -> bool:
+    texts = follower.track.text, other.track.text
+    differ = texts[0].symbols != texts[1].symbols and min(t.confidence for t in texts) > p.CONFLICT
+    rects = follower.rect, other.rect
+    return differ and min(rects[0].share_inside(rects[1]), rects[1].share_inside(rects[0])) > 0.7
 
 
 def _precedence(seen: Observation) -> tuple[int, float]:
