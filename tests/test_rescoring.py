@@ -99,3 +99,11 @@ def test_fitted_chances_follow_the_counts_and_add_up(tmp_path):
     assert chances["a"] == pytest.approx(0.9, abs=0.05)
     assert chances["o"] == pytest.approx(0.1, abs=0.01)
     assert sum(chances.values()) == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [("what A[l|x] can do", "what AI can do"), ("said A[l|x] Gore", "said Al Gore")],
+)
+def test_the_acronym_and_the_name(pattern, text):
+    assert settled(pattern, chance=0.99) == text

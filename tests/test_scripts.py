@@ -8,6 +8,8 @@ from PIL import Image, ImageDraw, ImageFont, features
 
 from tests.support import DEJAVU, still
 from vidtext import Extractor, Policy
+from vidtext.recognition.ctc import Symbol
+from vidtext.recognition.recognize import _with_dots_as_dots
 
 needs_shaping = pytest.mark.skipif(
     not features.check("raqm"), reason="Pillow has no Raqm; install FriBiDi"
@@ -96,3 +98,9 @@ def test_a_language_leaves_other_scripts_unread():
 def test_a_term_is_found_inside_a_row(extractor, font, text, term):
     report = extractor.scan(still(text, system_font(font)), Policy([term]))
     assert [finding.text for finding in report.findings] == [term]
+
+
+@pytest.mark.parametrize(("seen", "text"), [("٠٠٤٠٠", "....."), ("١٠٠", "١٠٠"), ("ب ٠٠", "ب ٠٠")])
+def test_a_dotted_line_is_no_arabic_number(seen, text):
+    symbols = _with_dots_as_dots([Symbol(char, 0, 1) for char in seen])
+    assert "".join(symbol.text for symbol in symbols) == text

@@ -60,12 +60,13 @@ def matches_in(policy: Policy, passage: Sequence[Line], focus: int) -> Iterator[
         yield Placed(finding, match.odds, match.sure, [owner for owner, _ in hit], onwards)
 
 
-def garbled(line: Line) -> Iterator[Doubt]:
+def garbled(line: Line, fewest_letters: int) -> Iterator[Doubt]:
     """Yield the words that are so doubtful that no rule at all can be ruled out."""
     for word in line.words:
         # The longer a word, the likelier it has some letter wrong, though most are right.
         letters = sum(map(str.isalnum, word.text))
-        if letters >= _SHORTEST_GARBLED and word.confidence < _GARBLED ** max(letters / 8, 1):
+        is_long = letters >= max(_SHORTEST_GARBLED, fewest_letters)
+        if is_long and word.confidence < _GARBLED ** max(letters / 8, 1):
             yield Doubt(word.start, word.end, word.box, text=word.text)
 
 

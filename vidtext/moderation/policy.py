@@ -58,6 +58,11 @@ class Policy:
                 raise OptionError(f"the term {term!r} can never match: {cause}")
         self._terms = TermMatcher(TermIndex(t for t in self.terms if not is_pattern(t)), fuzzy)
         self._patterns = PatternMatcher(list(filter(is_pattern, self.terms)))
+        # The letters that a word needs to hide anything. One may have been lost in reading.
+        only_words = not (contacts or self.classifiers.all or any(map(is_pattern, self.terms)))
+        self.fewest_letters = (
+            min(sum(map(str.isalnum, t)) for t in self.terms) - 1 if only_words else 0
+        )
         phrases = [phrase for phrase in self.allow if not is_pattern(phrase)]
         self._allowed = TermMatcher(TermIndex(phrases))
         self._allowed_patterns = PatternMatcher(list(filter(is_pattern, self.allow)))

@@ -36,7 +36,7 @@ class _Watcher:
         """Yield the matches that touch a line, each once. Give `now` if it may still grow."""
         line = self._neighbours.lines[line_id]
         self._put_off.pop(line_id, None)
-        doubts = list(garbled(line)) if now == math.inf else []
+        doubts = list(garbled(line, self._policy.fewest_letters)) if now == math.inf else []
         # A QR code's contents read on from nothing.
         for index, passage in enumerate(
             self._neighbours.passages(line) if line_id >= 0 else [[line]]

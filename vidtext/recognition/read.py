@@ -14,13 +14,14 @@ from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
 from vidtext.media.frame import Frame
 from vidtext.recognition.ctc import Symbol
 from vidtext.recognition.recognize import Recognizer, StripReading
-from vidtext.text.alphabet import UNKNOWN
+from vidtext.text.alphabet import THAI, UNKNOWN
 
 SURE = 0.9
 _MARGIN_ALONG, _MARGIN_ACROSS = 0.6, 0.15  # In row heights.
 _SMALL = 22  # Pixels. A lower row is enlarged to be read, so more margin costs it no detail.
 _STEEP = math.radians(60)
 _EMPTY_GAP = 40  # Strip pixels without ink that part two words, even of spaced-out letters.
+_THAI_SPACE = 6  # The network passes over narrow ones, as Thai has so few.
 _GLYPH_REACH = 22  # Strip pixels from where a symbol is emitted to where its ink may end.
 
 
@@ -181,7 +182,8 @@ def _split_into_words(result: StripReading) -> list[list[Symbol]]:
             continue
         if groups[-1]:
             start, stop = (int(s.position * width) for s in (groups[-1][-1], symbol))
-            if stop - start > _EMPTY_GAP and (~inked[start:stop]).sum() > _EMPTY_GAP:
+            gap = _THAI_SPACE if symbol.text in THAI and symbol.text.isalpha() else _EMPTY_GAP
+            if stop - start > gap and (~inked[start:stop]).sum() > gap:
                 groups.append([])
         groups[-1].append(symbol)
     return [group for group in groups if group]

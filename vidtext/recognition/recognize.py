@@ -1,5 +1,6 @@
 """Reads strips, each one row of text, with vidtext's own network."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from vidtext.recognition import columns
 from vidtext.recognition.cjk import CjkNamer
 from vidtext.recognition.ctc import Decoder, Symbol
 from vidtext.recognition.rescoring import Rescorer
-from vidtext.text.alphabet import STACKED, UNKNOWN
+from vidtext.text.alphabet import ARABIC, STACKED, UNKNOWN
 
 _WIDEST_STRIP = 8192
 _WIDTH_STEP = 16
@@ -81,7 +82,7 @@ class OwnRecognizer:
                 symbols = self._name(self._decode(probabilities[:count]), features, count)
                 symbols = [
                     replace(symbol, probability=self._calibrate(symbol.probability))
-                    for symbol in self._rescore(symbols)
+                    for symbol in _with_dots_as_dots(self._rescore(symbols))
                 ]
                 readings[index] = StripReading(symbols, ink[0, :, :width])
         return [readings[index] for index in range(len(crops))]
@@ -96,3 +97,20 @@ class OwnRecognizer:
             reading = replace(reading, symbols=columns.placed(row.symbols, cells))
         known = [replace(s, text=UNKNOWN) if s.text == STACKED else s for s in reading.symbols]
         return replace(reading, symbols=known)
+
+
+def _with_dots_as_dots(symbols: list[Symbol]) -> list[Symbol]:
+    """The Arabic zero is a dot. Mostly zeros, beside no Arabic letter, are a dotted line."""
+    text = "".join(symbol.text for symbol in symbols)
+    if "٠" not in text or any(char in ARABIC for char in text):
+        return symbols
+    dotted = {
+        place
+        for run in re.finditer("[٠-٩.:]+", text)
+        if run[0].count("٠") > (0 if run[0][0] in "٠.:" else 3)
+        for place in range(*run.span())
+    }
+    return [
+        replace(symbol, text=".", alternatives=()) if place in dotted else symbol
+        for place, symbol in enumerate(symbols)
+    ]

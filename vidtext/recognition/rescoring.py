@@ -16,6 +16,7 @@ from vidtext.text.scripts import scripts_of
 
 _BEAM, _WIDEST_LAG = 12, 7.0  # Paths, and nats behind the best.
 _PLAIN = 0.97  # A symbol this sure stays, even in a misspelled word.
+_BEYOND_DOUBT = 0.9995  # As with serifs.
 _WEIGHT = 0.55  # Of the language, against the picture.
 # In nats. Each symbol is paid back a typical cost, or the shortest spelling would always win.
 _TYPICAL, _TYPICAL_CJK = 3.3, 7.0
@@ -35,6 +36,7 @@ class Rescorer:
 
     def __call__(self, symbols: list[Symbol]) -> list[Symbol]:
         """Beam search over the alternatives. A blank symbol is a place where one may be missing."""
+        symbols = _with_acronym_opened(symbols)
         fixed = _fixed_places(symbols)
         if len(fixed) == len(symbols) or _is_scrawl(symbols):
             return [symbol for symbol in symbols if symbol.text]
@@ -85,7 +87,9 @@ class Rescorer:
         if not is_letter(symbol):
             cost = self._ngrams.cost(language, _lettered(context), BOUNDARY) if word else 0
             sign = _COMMON_SIGN if _COMMON_SIGNS.match(symbol) else _RARE_SIGN
-            cost += _SPACE if symbol == " " else sign
+            # A space comes cheap between words only.
+            space = _TYPICAL if context == BOUNDARY else _SPACE
+            cost += space if symbol == " " else sign + (space - _SPACE) * (not symbol.isdigit())
             odd = symbol.isdigit() and last.isalpha() and last.isascii()
         else:
             cost = self._ngrams.cost(language, _lettered(context), symbol)
@@ -101,12 +105,23 @@ def _is_scrawl(symbols: list[Symbol]) -> bool:
     return fmean([symbol.probability for symbol in symbols if symbol.text] or [0]) < 0.4
 
 
+def _with_acronym_opened(symbols: list[Symbol]) -> list[Symbol]:
+    """The network takes AI for Al even when it is sure. The name mostly has a surname behind it."""
+    places = [place for place, symbol in enumerate(symbols) if symbol.text]
+    symbols = list(symbols)
+    for match in re.finditer(r"\bAl\b(?![ -][A-Z])", "".join(s.text for s in symbols)):
+        symbol = symbols[place := places[match.start() + 1]]
+        if symbol.probability < _BEYOND_DOUBT:
+            symbols[place] = replace(symbol, probability=0.5, alternatives=(("I", 0.5),))
+    return symbols
+
+
 def _evened(symbol: Symbol) -> Symbol:
     """Many fonts draw I and l alike. A network that is unsure of them is mostly guessing."""
     chances = dict([(symbol.text, symbol.probability), *symbol.alternatives])
     if "I" not in chances or "l" not in chances:
         return symbol
-    both, odds = chances["I"] + chances["l"], (chances["I"] / chances["l"]) ** 0.15
+    both, odds = chances["I"] + chances["l"], (chances["I"] / chances["l"]) ** 0.1
     chances |= {"I": both * odds / (1 + odds), "l": both / (1 + odds)}
     probability = chances.pop(symbol.text)
     return replace(symbol, probability=probability, alternatives=tuple(chances.items()))

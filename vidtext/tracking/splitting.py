@@ -18,7 +18,7 @@ from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK and spaced-out letters.
-_PANEL_CONTRAST, _PLAIN, _FLAT = 25, 28, 3  # Grey levels.
+_PANEL_CONTRAST, _PLAIN, _FLAT = 25, 28, 4  # Grey levels.
 _FASTEST = 24  # Pixels a frame.
 
 
@@ -83,7 +83,8 @@ def _are_apart(
     """Whether a gap is too wide for a space, or has another ground on each side, as in a banner."""
     gap = (after[0].left - before[-1].right) / height
     roomy = len(before) == len(after) == 1 or is_cjk(before[-1].text) or is_cjk(after[0].text)
-    if gap > (_WIDEST_ROOMY_SPACE if roomy else _WIDEST_SPACE):
+    pitch = min(votes.extent(word).length / len(word) for word in (before, after)) / height
+    if gap > max(_WIDEST_ROOMY_SPACE if roomy else _WIDEST_SPACE, 1.8 * pitch * (pitch > 1)):
         return True
     if gap <= _PANEL_GAP:
         return False
