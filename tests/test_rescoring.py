@@ -107,3 +107,9 @@ def test_fitted_chances_follow_the_counts_and_add_up(tmp_path):
 )
 def test_the_acronym_and_the_name(pattern, text):
     assert settled(pattern, chance=0.99) == text
+
+
+def test_an_accent_is_never_left_without_its_letter():
+    columns = np.array([[0.99, 0.01, 0], [0, 0.005, 0.995]], np.float32)
+    symbols = Decoder(["", "o", "\u0301"], gaps=True)(columns)
+    assert [symbol.text for symbol in symbols] == ["o", "\u0301"]

@@ -72,6 +72,8 @@ class Decoder:
         for index, group in groupby(best.tolist()):
             stop = start + len(list(group))
             if index:
+                if self._with_gaps and self._is_stray_accent(index, symbols):
+                    symbols.append(self._base_letter(probabilities, start))
                 peak = start + int(chances[start:stop].argmax())
                 pooled = _pooled(probabilities, best, peak, range(start - 1, stop + 1))
                 symbols.append(self._choices.symbol(pooled, index, (start + stop) / 2 / len(best)))
@@ -79,6 +81,18 @@ class Decoder:
                 symbols += self._missed(probabilities, best, start, stop)
             start = stop
         return symbols
+
+    def _is_stray_accent(self, index: int, before: list[Symbol]) -> bool:
+        if not (name := self._choices.names[index]) or name not in ACCENTS:
+            return False
+        return next((symbol.text for symbol in reversed(before) if symbol.text), " ") == " "
+
+    def _base_letter(self, probabilities: Floats, column: int) -> Symbol:
+        """An accent may crowd its letter out of the columns. Take the likeliest one nearby."""
+        letters = np.array([name.isalpha() for name in self._choices.names]) & self._choices.allowed
+        chances = probabilities[max(column - 3, 0) : column + 1].max(0) * letters + 1e-12
+        chances *= 0.9 / chances.sum()
+        return self._choices.symbol(chances, int(chances.argmax()), column / len(probabilities))
 
     def _missed(
         self, probabilities: Floats, best: np.ndarray, start: int, stop: int

@@ -14,7 +14,7 @@ from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
 from vidtext.media.frame import Frame
 from vidtext.recognition.ctc import Symbol
 from vidtext.recognition.recognize import Recognizer, StripReading
-from vidtext.text.alphabet import THAI, UNKNOWN
+from vidtext.text.alphabet import UNKNOWN
 
 SURE = 0.9
 _MARGIN_ALONG, _MARGIN_ACROSS = 0.6, 0.15  # In row heights.
@@ -182,7 +182,8 @@ def _split_into_words(result: StripReading) -> list[list[Symbol]]:
             continue
         if groups[-1]:
             start, stop = (int(s.position * width) for s in (groups[-1][-1], symbol))
-            gap = _THAI_SPACE if symbol.text in THAI and symbol.text.isalpha() else _EMPTY_GAP
+            begins_thai = "ก" <= symbol.text <= "ฮ" or "เ" <= symbol.text <= "ไ"
+            gap = _THAI_SPACE if begins_thai else _EMPTY_GAP
             if stop - start > gap and (~inked[start:stop]).sum() > gap:
                 groups.append([])
         groups[-1].append(symbol)
