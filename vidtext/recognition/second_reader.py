@@ -20,6 +20,7 @@ from vidtext.text.scripts import Script, resolve_twins
 
 _HEIGHT, _WIDTH_STEP, _STRIDE = 48, 32, 8
 _DOUBTFUL = 0.97  # A row with a symbol below this goes to the second reader.
+_UPRIGHT_STROKES = str.maketrans("I|", "ll")
 _CONVINCING = 0.9  # What its reading of an unknown script must reach.
 
 
@@ -85,11 +86,22 @@ class SecondReader:
 def _is_better(theirs: list[Symbol], ours: list[Symbol]) -> bool:
     if len(theirs) <= 0.6 * len(ours):
         return False  # It passes over what it does not know.
-    if not ours:
-        return _likelihood(theirs) > 0.4
+    if _skeleton(theirs) == _skeleton(ours) and _is_clear(ours):
+        return False  # It is weaker on spaces and look-alikes than our spelling rules.
+    if _likelihood(theirs) < (0.95 if len(_skeleton(theirs)) < 3 else 0.3):
+        return False  # It has no class for texture, and reads a letter or two into any.
     if sum(symbol.probability for symbol in ours if symbol.text == UNKNOWN) > 1.5:
         return min(symbol.probability for symbol in theirs) > _CONVINCING
     return _likelihood(theirs) > _likelihood(ours) ** 2
+
+
+def _skeleton(symbols: list[Symbol]) -> str:
+    text = spell("".join(symbol.text for symbol in symbols))
+    return "".join(filter(str.isalnum, text.translate(_UPRIGHT_STROKES)))
+
+
+def _is_clear(symbols: list[Symbol]) -> bool:
+    return sum(symbol.probability for symbol in symbols) > 0.75 * len(symbols)
 
 
 def _likelihood(symbols: list[Symbol]) -> float:
