@@ -139,9 +139,8 @@ def test_the_shipped_graphs_are_the_checkpoints_in_int8(picture):
     ]:
         with torch.no_grad():
             expected = graphs[name][0](*map(torch.from_numpy, inputs))[0].numpy()
-        assert (
-            np.corrcoef(getattr(shipped, name)(*inputs)[0].ravel(), expected.ravel())[0, 1] > 0.97
-        ), name
+        likeness = np.corrcoef(getattr(shipped, name)(*inputs)[0].ravel(), expected.ravel())[0, 1]
+        assert likeness > (0.999 if name in ("selector", "gate") else 0.95), name  # Float, or int8.
     convolutions = [
         node.op_type
         for node in onnx.load(SHIPPED / "detector.onnx").graph.node

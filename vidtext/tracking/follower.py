@@ -105,7 +105,8 @@ class Follower:
         # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
         match, self.is_fading = self.place.match, False
         weaker = match.strength < min(before.strength, 1 - p.FADED) and match.share >= p.PRESENT
-        if weaker and is_text and not self.is_moving and not self.track.last_text:
+        is_cut = not was_fading and before.share - match.share > p.CUT_LOSS
+        if weaker and not is_cut and is_text and not self.is_moving and not self.track.last_text:
             faded, self._faded = self._faded, self.strokes.fading(frame.grey, self.place.drift)
             self.is_fading = self._faded > max(faded + p.FADING_STEP, p.FADED)
         if self.is_fading:
