@@ -68,7 +68,8 @@ class Decoder:
             for word in np.unique(words):
                 self._keep_to_one_script(best, probabilities, np.flatnonzero(words == word))
         chances = probabilities[np.arange(len(best)), best]
-        symbols, start = [], 0
+        symbols: list[Symbol] = []
+        start = 0
         for index, group in groupby(best.tolist()):
             stop = start + len(list(group))
             if index:
