@@ -23,54 +23,62 @@ libreoffice-l10n-hi libreoffice-l10n-vi libreoffice-l10n-zh-cn libreoffice-l10n-
 libreoffice-l10n-ja libreoffice-l10n-ko libreoffice-l10n-th libreoffice-l10n-el libreoffice-l10n-uk"
 
 # Whole TrueType families.
-google_fonts="abril-fatface albert-sans alegreya almarai amatic-sc amiri anton antonio archivo
-archivo-black arimo asap assistant atkinson-hyperlegible audiowide baloo-2 bangers barlow
-barlow-condensed be-vietnam-pro bebas-neue big-shoulders-display bitter bodoni-moda bubblegum-sans
-bungee cabin cairo carter-one caveat chakra-petch chewy cinzel comfortaa comic-neue courier-prime
-crimson-text dancing-script dm-sans dm-serif-display domine eb-garamond exo-2 figtree fira-sans
-frank-ruhl-libre fredoka fustat geologica gochi-hand heebo hind ibm-plex-mono ibm-plex-sans
-ibm-plex-sans-arabic ibm-plex-serif indie-flower inter jetbrains-mono josefin-sans jost jura kalam
-kanit karla lato league-gothic league-spartan lexend libre-baskerville libre-franklin lilita-one
-lobster lora luckiest-guy manrope marck-script marhey merriweather merriweather-sans montserrat
-mulish noto-kufi-arabic noto-naskh-arabic noto-sans-arabic noto-sans-devanagari nunito oleo-script
-onest open-sans open-sans-condensed orbitron oswald outfit overpass pacifico patrick-hand
-permanent-marker playfair-display poppins press-start-2p prompt pt-sans-narrow public-sans questrial
-quicksand rajdhani raleway readex-pro righteous roboto roboto-condensed roboto-mono roboto-slab
-rubik russo-one saira sarabun satisfy scheherazade-new silkscreen source-code-pro source-sans-3
-source-serif-4 special-elite tajawal teko tenor-sans titillium-web ubuntu unbounded varela-round
-vazirmatn vt323 work-sans zilla-slab zcool-kuaile zcool-qingke-huangyou zcool-xiaowei ma-shan-zheng
-zhi-mang-xing chiron-goround-tc dela-gothic-one dotgothic16 hachi-maru-pop kaisei-decol kiwi-maru
-klee-one kosugi-maru m-plus-rounded-1c mochiy-pop-one potta-one reggae-one rocknroll-one
-shippori-mincho yusei-magic yomogi yuji-syuku zen-kaku-gothic-new zen-maru-gothic zen-kurenaido
-black-han-sans cute-font do-hyeon dongle gaegu gamja-flower gothic-a1 gowun-batang gowun-dodum gugi
-ibm-plex-sans-kr jua poor-story single-day song-myung sunflower bagel-fat-one anuphan athiti
-bai-jamjuree charm chonburi fahkwang ibm-plex-sans-thai ibm-plex-sans-thai-looped itim k2d kodchasan
-koho maitree mali mitr niramit pattaya pridi sriracha taviraj trirong pixelify-sans jersey-10
-jersey-15 tiny5 handjet doto fira-code ubuntu-mono space-mono allura alex-brush sacramento
-parisienne pinyon-script tangerine italianno playball norican rochester leckerli-one niconne
-arizonia shadows-into-light rock-salt homemade-apple covered-by-your-grace creepster monoton
-bungee-inline fascinate unifrakturcook chango commissioner piazzolla mansalva"
+google_fonts="abril-fatface albert-sans alegreya alex-brush allura almarai amatic-sc amiri anton
+antonio anuphan archivo archivo-black arimo arizonia asap assistant athiti atkinson-hyperlegible
+audiowide bagel-fat-one bai-jamjuree baloo-2 bangers barlow barlow-condensed be-vietnam-pro
+bebas-neue big-shoulders-display bitter black-han-sans bodoni-moda bubblegum-sans bungee
+bungee-inline cabin cairo carter-one cascadia-code caveat chakra-petch chango charm charmonman chewy
+chiron-goround-tc chonburi cinzel comfortaa comic-neue commissioner courier-prime
+covered-by-your-grace creepster crimson-text cute-font dancing-script dela-gothic-one dm-mono
+dm-sans dm-serif-display do-hyeon domine dongle dotgothic16 doto eb-garamond exo-2 fahkwang
+fascinate figtree fira-code fira-sans frank-ruhl-libre fredoka fustat gaegu gamja-flower geologica
+gochi-hand gothic-a1 gowun-batang gowun-dodum gugi hachi-maru-pop handjet heebo hind homemade-apple
+ibm-plex-mono ibm-plex-sans ibm-plex-sans-arabic ibm-plex-sans-kr ibm-plex-sans-thai
+ibm-plex-sans-thai-looped ibm-plex-serif indie-flower inter italianno itim jersey-10 jersey-15
+jetbrains-mono josefin-sans jost jua jura k2d kaisei-decol kalam kanit karla kiwi-maru klee-one
+kodchasan koho kosugi-maru lato league-gothic league-spartan leckerli-one lexend libre-baskerville
+libre-franklin lilita-one lobster lora luckiest-guy m-plus-rounded-1c ma-shan-zheng maitree mali
+manrope mansalva marck-script marhey martian-mono merriweather merriweather-sans mitr mochiy-pop-one
+monoton montserrat mulish niconne niramit norican noto-kufi-arabic noto-naskh-arabic
+noto-sans-arabic noto-sans-devanagari nunito oleo-script onest open-sans open-sans-condensed
+orbitron oswald outfit overpass pacifico parisienne patrick-hand pattaya permanent-marker piazzolla
+pinyon-script pixelify-sans playball playfair-display playpen-sans poor-story poppins potta-one
+press-start-2p pridi prompt pt-sans-narrow public-sans questrial quicksand rajdhani raleway
+readex-pro recursive red-hat-mono reggae-one righteous roboto roboto-condensed roboto-mono
+roboto-slab rochester rock-salt rocknroll-one rubik russo-one sacramento saira sarabun satisfy
+scheherazade-new shadows-into-light shippori-mincho silkscreen single-day song-myung sono
+source-code-pro source-sans-3 source-serif-4 space-mono special-elite sriracha srisakdi sunflower
+tajawal tangerine taviraj teko tenor-sans tiny5 titillium-web trirong ubuntu ubuntu-mono unbounded
+unifrakturcook varela-round vazirmatn vt323 work-sans yomogi yuji-syuku yusei-magic zcool-kuaile
+zcool-qingke-huangyou zcool-xiaowei zen-kaku-gothic-new zen-kurenaido zen-maru-gothic zhi-mang-xing
+zilla-slab"
 # Families split into one file per script.
-fontsource="abel acme aldrich alef alexandria alfa-slab-one allerta-stencil alumni-sans amaranth
-amita anek-devanagari architects-daughter archivo-narrow arsenal arvo arya bakbak-one
-baloo-bhaijaan-2 balsamiq-sans beiruti bellefair berkshire-swash bevan biryani black-ops-one
-bona-nova boogaloo bowlby-one bowlby-one-sc bree-serif cambay candal changa changa-one chivo coda
-comic-relief concert-one contrail-one cookie cormorant courgette crete-round cuprum damion
-david-libre days-one dekko didact-gothic dosis economica eczar el-messiri electrolize
-encode-sans-condensed faster-one fira-sans-extra-condensed fjalla-one forum francois-one fugaz-one
-gelasio glegoo gloria-hallelujah goldman golos-text gotu graduate grand-hotel great-vibes gruppo
-gulzar halant hammersmith-one handlee ibm-plex-sans-devanagari ibm-plex-sans-hebrew inknut-antiqua
-jaldi jockey-one julius-sans-one kadwa karantina karma katibeh kaushan-script khand khula krona-one
-kufam kurale laila lalezar lemonada limelight lobster-two londrina-solid mada marcellus markazi-text
-martel martel-sans merienda metrophobic michroma miriam-libre mirza monda mukta neucha news-cycle
-nixie-one norwester noto-nastaliq-urdu noto-serif-devanagari old-standard-tt oranienbaum oxanium
-palanquin palanquin-dark passion-one pathway-gothic-one patua-one paytone-one philosopher pirata-one
-play poiret-one pragati-narrow prata quantico racing-sans-one rakkas rammetto-one reem-kufi
-rhodium-libre rokkitt rowdies rozha-one rye saira-extra-condensed sansita sarala sarpanch
-secular-one share-tech-mono shrikhand sigmar-one signika six-caps sofia-sans squada-one staatliches
-stardos-stencil suez-one sumana sura syncopate tiktok-sans tiro-devanagari-hindi titan-one
-ubuntu-condensed ultra vesper-libre viga vollkorn yanone-kaffeesatz yantramanav yatra-one yellowtail
-yeseva-one zain"
+fontsource="abel acme aldrich alef alegreya-sc alexandria alfa-slab-one allerta-stencil alumni-sans
+amaranth amita anek-devanagari architects-daughter archivo-narrow arsenal arvo arya bakbak-one
+baloo-bhaijaan-2 balsamiq-sans beiruti bellefair berkshire-swash bevan bigshot-one biryani
+black-ops-one bona-nova boogaloo bowlby-one bowlby-one-sc bree-serif bungee-shade cambay candal
+cedarville-cursive changa changa-one cherry-bomb-one chicle chivo coda coiny comic-relief
+coming-soon concert-one contrail-one cookie cormorant cormorant-sc courgette crete-round cuprum
+cutive cutive-mono damion david-libre days-one dekko didact-gothic dosis dynapuff economica eczar
+el-messiri electrolize encode-sans-condensed erica-one faster-one fira-sans-extra-condensed
+fjalla-one forum francois-one fredericka-the-great fugaz-one gasoek-one gelasio glegoo
+gloria-hallelujah gluten goldman golos-text gotu graduate grand-hotel grandstander gravitas-one
+great-vibes gruppo gulzar halant hammersmith-one handlee ibm-plex-sans-devanagari
+ibm-plex-sans-hebrew inknut-antiqua jaldi jockey-one jomhuria julius-sans-one just-another-hand
+kadwa karantina karma katibeh kaushan-script khand khula knewave krona-one kufam kurale laila
+lalezar lemon lemonada limelight lobster-two londrina-solid love-ya-like-a-sister mada marcellus
+marcellus-sc markazi-text martel martel-sans merienda metrophobic michroma miriam-libre mirza modak
+monaspace-radon monda mukta neucha news-cycle nixie-one norwester nothing-you-could-do
+noto-nastaliq-urdu noto-serif-devanagari old-standard-tt oranienbaum oxanium palanquin
+palanquin-dark passion-one pathway-gothic-one patrick-hand-sc patua-one paytone-one philosopher
+pirata-one play playfair-display-sc poiret-one pragati-narrow prata quantico racing-sans-one rakkas
+rammetto-one reem-kufi reenie-beanie rhodium-libre rokkitt rowdies rozha-one rubik-dirt
+rubik-distressed rubik-mono-one rye saira-extra-condensed sansita sarala sarpanch schoolbell
+secular-one shantell-sans share-tech-mono short-stack shrikhand sigmar-one signika six-caps sniglet
+sofia-sans spectral-sc spicy-rice squada-one staatliches stardos-stencil sue-ellen-francisco
+suez-one sumana sura syncopate tiktok-sans tiro-devanagari-hindi titan-one ubuntu-condensed ultra
+vesper-libre viga vollkorn walter-turncoat yanone-kaffeesatz yantramanav yatra-one yellowtail
+yeseva-one yesteryear zain"
 
 apt-get download $(printf 'fonts-%s ' $debian_fonts) culmus $debian_text
 npm pack --silent $(printf '@expo-google-fonts/%s ' $google_fonts) \

@@ -42,11 +42,18 @@ class RealScenes:
         matrix = np.array(
             [[zoom, 0, (zoom - 1) / 2 - corner[0]], [0, zoom, (zoom - 1) / 2 - corner[1]]]
         )
+        moved = words * [scale, scale, scale, scale, 1] - [*corner, 0, 0, 0]
+        if rng.random() < 0.35:  # Few of the photos were taken with a tilted camera.
+            degrees = rng.gauss(0, 11)
+            turn = cv2.getRotationMatrix2D((width / 2, height / 2), -degrees, 1)
+            matrix = turn @ np.vstack([matrix, (0, 0, 1)])
+            moved[:, :2] = moved[:, :2] @ turn[:, :2].T + turn[:, 2]
+            moved[:, 4] += np.radians(degrees)
         crop = cv2.warpAffine(
             pixels, matrix, (width, height), borderValue=(rng.choice([0, 128, 255]),) * 3
         )
         crop = np.ascontiguousarray(crop[..., rng.sample(range(3), 3)])
         crop = degrade(255 - crop if rng.random() < 0.2 else crop, rng, 0.4)
-        moved = (words * [scale, scale, scale, scale, 1] - [*corner, 0, 0, 0]).astype(np.float32)
+        moved = moved.astype(np.float32)
         scene = sort_out(crop, moved[~unsure])
         return Scene(crop, scene.words, np.concatenate([scene.ignored, moved[unsure]]))

@@ -48,6 +48,8 @@ def row(lexicon: Lexicon, length: int, rng: random.Random) -> list[str]:
         text = re.sub("[WZNH]", fill, rng.choice(_TEMPLATES))
     else:
         text = rng.choice(_python_lines())
+    if rng.random() < 0.1:
+        text = rng.choice(["// ", "# ", "-- ", ""]) + rng.choice(lexicon.sentences("en") or [text])
     count = length + 4
     start = rng.randint(0, max(len(text) - count, 0))
     return text[start : start + count].split() or ["}"]

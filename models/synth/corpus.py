@@ -15,7 +15,8 @@ _NUMBER_SHAPES = (
     "##% #% ##.#% #:## ##:## "
     "##:##:## ##/##/20## 20##-##-## ##.##.#### $## $#.## €## ##€ £##.## ¥### ₹### ##₽ ₪## ₺## ##₫ "
     "##° ##°C #-# #/# #x ##th #st #nd ##s ##km ##kg #GB ###p #K (###) +# +## ###-#### ###-###-#### "
-    "0### 1-800-### №# #×# §## ##₴ ##¢ 100 10 000 #. #) [#] ##+ -## #am #:##PM A# B## #D ##-##"
+    "0### 1-800-### №# #×# §## ##₴ ##¢ 100 10 000 #. #) [#] ##+ -## #am #:##PM A# B## #D ##-## "
+    "20##/20## #/##"
 ).split()
 _DISPLAY_SHAPES = "# ## ### #### ##### #:## ##:## ##:## ##:##:## ##.# #.## -## ###.#".split()
 _DOMAINS = "com com com org net io tv co.uk de fr ru in info edu gov me ly".split()
@@ -31,6 +32,14 @@ _LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + "aaII"
 _LONE_SIGNS = "- - - — — & & / • + = * © ® ♪ ♫ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
 _SPEAKER_MARKS = "- - - - - - — >> •".split()
 _ENDINGS = [*",,,,,,......??!!:;", "...", "...", ",...", "..", "?!", "!!", "'s", "-", "*", "®"]
+_CLITICS = {
+    "en": "'s 's 're 'll 've 'd n't",
+    "fr": "l' l' d' qu' j' n' s' c' m' t'",
+    "it": "l' un' d' dell' all'",
+    "ca": "l' d' s'",
+    "tr": "'da 'nin 'ye",
+    "uk": "п' м' об' з'",
+}
 _PAIRS = ["()", "()", '""', '""', "''", "[]", "«»", "“”", "„“", "<>", "{}", "¿?", "¡!"]
 
 
@@ -102,7 +111,7 @@ class Corpus:
         if language in UNKNOWN_SCRIPTS:
             return self.word(language, rng)
         roll, english = rng.random(), language == "en"
-        if roll < (0.10 if english else 0.05) or (language in _NATIVE_DIGITS and roll > 0.96):
+        if roll < (0.10 if english else 0.05) or (language in _NATIVE_DIGITS and roll > 0.94):
             token = _number(language, rng)
         elif roll < (0.16 if english else 0.055):
             token = self._address(rng)
@@ -116,8 +125,10 @@ class Corpus:
             token = self.word("en", rng).capitalize()
         else:
             token = _respell(self.word(language, rng), language, rng)
-            if rng.random() < 0.025:
-                token += rng.choice("--/'") + self.word(language, rng)
+            if rng.random() < 0.035:
+                token += rng.choice("---/") + self.word(language, rng)
+            elif language in _CLITICS and rng.random() < 0.07:
+                token = _with_clitic(token, language, rng)
         return _punctuate(token, language, rng)
 
     def _address(self, rng: random.Random) -> str:
@@ -160,6 +171,12 @@ def _respell(word: str, language: str, rng: random.Random) -> str:
     return word.replace("'", "’") if rng.random() < 0.4 else word
 
 
+def _with_clitic(word: str, language: str, rng: random.Random) -> str:
+    """An apostrophe takes little room between letters, and is easily passed over."""
+    clitic = rng.choice(_CLITICS[language].split()).replace("'", rng.choice("'’"))
+    return word + clitic if language in ("en", "tr") else clitic + word
+
+
 def _number(language: str, rng: random.Random, shapes: list[str] = _NUMBER_SHAPES) -> str:
     shape, digits = rng.choice(shapes), string.digits
     if language in _NATIVE_DIGITS and rng.random() < 0.65:
@@ -174,6 +191,8 @@ def _number(language: str, rng: random.Random, shapes: list[str] = _NUMBER_SHAPE
                 "####/##/##",
                 "#0",
                 "#00",
+                "#0##",
+                "##/0#/#0##",
                 "##%" if language == "hi" else "##٪",
             ]
         )

@@ -41,6 +41,7 @@ PUNCTUATION = {
     "th": [*"      ๆฯ.?!", "...", "“”", "()"],
 }
 _PAIRS = {"“”", "《》", "（）", "【】", "「」", "『』", "()", "[]", "''"}
+_SPACED = {"ko": 0.7, "th": 0.15}  # The chance of a space after a word.
 _STANDARDS = {"zh_CN": "gb2312", "zh_TW": "big5hkscs", "ja": "shift_jis", "ko": "iso2022_kr"}
 
 
@@ -70,7 +71,7 @@ def row(
             if rng.random() < 0.17:
                 mark = rng.choice(PUNCTUATION[language])
                 word = mark[0] + word + mark[1] if mark in _PAIRS else word + mark
-            text += word + " " * (language == "ko" and rng.random() < 0.7)
+            text += word + " " * (rng.random() < _SPACED.get(language, 0))
     while count < len(text) and unicodedata.category(text[count]) in ("Mn", "Po", "Pe"):
         count += 1
     # Thai marks need a letter to sit on. A full-width mark has its own space.

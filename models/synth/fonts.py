@@ -57,7 +57,7 @@ _COMMON = re.compile(
 )
 _SCREEN = re.compile(
     r"(?i)mono(?!t)|code|cour|consol|hack|terminus|proggy|pixel|vt323|silkscreen|pressstart|jersey|"
-    r"tiny5"
+    r"tiny5|monaspace|sono"
 )
 
 

@@ -58,6 +58,8 @@ def synthetic_strip(
         behind = _with_large_text(behind, row, rng)
     style = random_style(behind, rng)
     picture = paint(behind, mask, row.size, style, _panel(mask, box, rng) if style.box else None)
+    if language == "code" and not style.box and rng.random() < 0.4:
+        _highlight(picture, behind, mask, row.size, rng)
     if emoji_at is not None:
         typesetter.emoji.paste(picture, (box[0] + emoji_at, (box[1] + box[3]) // 2), _EM, rng)
     if row.size == _EM and rng.random() < 0.012:
@@ -67,8 +69,10 @@ def synthetic_strip(
     else:
         picture = picture if style.by_hue or rng.random() < 0.3 else degrade(picture, rng, 0.2)
     symbols = " ".join(row.words)
-    narrowest = 0.65 if scene or rng.random() < 0.15 else 0.85
+    narrowest = 0.65 if scene or rng.random() < 0.15 else 0.9
     low, high = (1, 1.45) if language in _DENSE_LANGUAGES else (narrowest, 1.35)
+    if rng.random() < 0.1:
+        low, high = 1.35, 1.75  # As a doubtful row is read again.
     stretched = round(width * rng.uniform(low, high) * STRIP_HEIGHT / height)
     final = max(stretched, least_width(symbols), 16 * len(row.centres)), STRIP_HEIGHT
     own = np.zeros_like(mask)
@@ -137,14 +141,38 @@ def _upside_down(strip: Strip) -> Strip:
 def _no_text(
     typesetter: Typesetter, backgrounds: Backgrounds, length: int, rng: random.Random
 ) -> Strip:
-    width = 24 + 7 * length
-    if rng.random() < 0.3:
+    width, roll = 24 + 7 * length, rng.random()
+    if roll < 0.3:
         picture = backgrounds.texture(width, STRIP_HEIGHT, rng)
     else:
         picture = backgrounds.sample(width, STRIP_HEIGHT, rng, 0.75)
+    if roll > 0.88:
+        dots = _dotted_line(width, rng)
+        picture = paint(picture, dots, STRIP_HEIGHT, random_style(picture, rng), None)
     if rng.random() < 0.08:
         typesetter.emoji.paste(picture, (width // 2, STRIP_HEIGHT // 2), 26, rng)
     return Strip(degrade(picture, rng), "", np.zeros(picture.shape[:2], np.uint8))
+
+
+def _dotted_line(width: int, rng: random.Random) -> Pixels:
+    """Return beads, holes or a dotted rule, which are no row of zeros."""
+    mask, radius = np.zeros((STRIP_HEIGHT, width), np.uint8), rng.choice([1, 2, 2, 3, 4, 6])
+    middle, slope = rng.uniform(0.35, 0.65) * STRIP_HEIGHT, rng.gauss(0, 3 / width)
+    pitch = radius * rng.uniform(2.4, 5)
+    for x in np.arange(rng.uniform(0, pitch), width, pitch).tolist():
+        cv2.circle(mask, (round(x), round(middle + slope * x)), radius, 255, -1, cv2.LINE_AA)
+    return mask
+
+
+def _highlight(
+    picture: Pixels, behind: Pixels, mask: Pixels, em: float, rng: random.Random
+) -> None:
+    """Paint stretches of a row anew in other colours, as an editor does with code."""
+    gaps = np.flatnonzero(~mask.any(0)).tolist()
+    for _ in range(3 * (len(gaps) > 1)):
+        part = np.s_[:, slice(*sorted(rng.sample(gaps, 2)))]
+        style = random_style(behind[part], rng)
+        picture[part] = paint(behind[part].copy(), mask[part], em, style, None)
 
 
 def _with_room_for_emoji(row: Row, rng: random.Random) -> tuple[Row, int]:

@@ -95,7 +95,9 @@ class Typesetter:
             space = size * rng.uniform(0.8, 2.2)  # Between a table's cells.
         elif language == "code":
             space = natural
-        elif language in ("zh_CN", "zh_TW", "ja", "th", "display"):
+        elif language == "th" and rng.random() < 0.3:
+            space = 2 * natural  # Between sentences.
+        elif language in ("zh_CN", "zh_TW", "ja", "display"):
             space = size * rng.choice([0.3, 0.35, 0.5, 1])
         slant = rng.uniform(-0.1, 0.28) if rng.random() < 0.06 else 0
         in_capitals = face.capitals_only and script in _UNSHAPED_SCRIPTS
