@@ -50,7 +50,7 @@ def records(lines: Sequence[Line]) -> Iterator[dict[str, Any]]:
 
 
 def loaded(stored: str) -> list[Row]:
-    return [Row(*values) for values in json.loads(stored)]
+    return [*map(Row._make, json.loads(stored))]
 
 
 def runs(rows: list[Row]) -> Iterator[list[Row]]:

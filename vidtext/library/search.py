@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
@@ -61,8 +61,9 @@ def search(database: Database, query: str, limit: int | None) -> list[Hit]:
     """Return the best hits first, and equal ones by path and time."""
     if not (clauses := parse(query)):
         return []
+    may_match = terms.row_filter(key for clause in clauses for key in (*clause.keys, *clause.forms))
     matches_in = lru_cache(_MOST_KEPT)(
-        lambda stored: sorted(_matches(clauses, passages.loaded(stored)), key=_start)
+        lambda stored: sorted(_matches(clauses, passages.loaded(stored), may_match), key=_start)
     )
     found: list[_Found] = []
     reported: set[tuple[bytes, int]] = set()
@@ -92,12 +93,15 @@ def search(database: Database, query: str, limit: int | None) -> list[Hit]:
     ]
 
 
-def _matches(clauses: list[Clause], rows: list[Row]) -> Iterator[_Match]:
+def _matches(
+    clauses: list[Clause], rows: list[Row], may_match: Callable[[str], bool]
+) -> Iterator[_Match]:
     words: list[str] = []
     owners: list[Row] = []
     for run in passages.runs(rows):
         for row in run:
-            own = terms.words_of(row.text)
+            # Most rows have none of the words, and only keep those of other rows apart.
+            own = terms.words_of(row.text) if may_match(row.text) else [""]
             words += own
             owners += [row] * len(own)
         words.append("")  # No phrase runs past this.

@@ -6,6 +6,7 @@ Libraries store these terms: a change to them needs a new schema version.
 import os
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import groupby, pairwise
 
@@ -53,6 +54,15 @@ def folded(word: str) -> str:
 def key(word: str) -> str:
     """The spelling under which a word is indexed, and its look-alikes with it."""
     return folded(word).translate(_LOOK_ALIKES)
+
+
+def row_filter(keys: Iterable[str]) -> Callable[[str], bool]:
+    """Return a quick test, false only for text that has words, but none with any of these keys."""
+    spellings = (re.escape(key).replace("i", "[il1]").replace("o", "[o0]") for key in keys)
+    find = re.compile("|".join(spellings)).search
+    return lambda text: bool(
+        not text.isascii() or find(text.lower()) or not _ASCII_WORD.search(text)
+    )
 
 
 @lru_cache(maxsize=2**12)
