@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from models.synth.paint import random_style
-from models.synth.scenes import SceneMaker, find_room, region, stamp
-from vidtext.inference.pixels import Floats, Pixels
+from models.synth.scenes import Block, SceneMaker, find_room, region, stamp
+from vidtext.inference.pixels import Floats, Mask, Pixels
 
 _OVERSAMPLING = 2
 _MARGIN = 40
@@ -17,6 +17,7 @@ _STORIES = {
     "holds": ((1, 1, 1), 30),
     "appears": ((0, 0, 1), 28),
     "replaces": ((0, 0, 1), 16),
+    "grows": ((0, 0, 1), 16),  # By one row, beside those that hold.
     "was missed": ((0, 1, 1), 2),
     "fades in": ((0, 0.4, 0.6), 5),
     "slides": ((1, 1, 1), 4),
@@ -39,7 +40,7 @@ def synthetic_clip(maker: SceneMaker, width: int, height: int, rng: random.Rando
     taken = np.zeros(large[::-1], bool)
     new, unsure = [np.zeros((0, 5), np.float32)], [np.zeros((0, 5), np.float32)]
     for _ in range(rng.choice([0, 1, 2, 3, 4])):
-        size = rng.choice([rng.uniform(7, 22), 6 * 11 ** rng.random()])
+        size = rng.choice([rng.uniform(5.5, 20), 6 * 11 ** rng.random()])
         block = maker.block(size, large[0], rng, turned=0.08)
         if not (spot := find_room(block, taken, rng)):
             continue
@@ -47,6 +48,9 @@ def synthetic_clip(maker: SceneMaker, width: int, height: int, rng: random.Rando
         style = random_style(region(frames[2], block, spot), rng)
         style = replace(style, poisson=False)
         before = maker.block(size, large[0], rng, turned=0) if story == "replaces" else None
+        is_new = np.ones(len(block.words), bool)
+        if story == "grows" and not block.words[:, 4].any():
+            before, is_new = _without_a_row(block, rng)
         step = (
             rng.choice([(rng.randint(1, 4), 0), (0, rng.randint(1, 3))])
             if story == "slides"
@@ -60,16 +64,27 @@ def synthetic_clip(maker: SceneMaker, width: int, height: int, rng: random.Rando
                 stamp(frame, block, at, replace(style, opacity=style.opacity * opacity))
             elif before:
                 stamp(frame, before, spot, style)
-        words = (block.words + np.array([*spot, 0, 0, 0], np.float32)) / ([_OVERSAMPLING] * 4 + [1])
+        words = (block.words[is_new] + np.array([*spot, 0, 0, 0], np.float32)) / (
+            [_OVERSAMPLING] * 4 + [1]
+        )
         if story not in _NO_NEW_TEXT:
             # What a thumbnail cannot show is left to the pipeline's sweeps.
-            plain = (words[:, 3] >= 2.2) & (story not in ("slides", "was missed"))
+            plain = (words[:, 3] >= 1.9) & (story not in ("slides", "was missed"))
             new.append(words[plain].astype(np.float32))
             unsure.append(words[~plain].astype(np.float32))
     small = np.stack([cv2.resize(f, (width, height), interpolation=cv2.INTER_AREA) for f in frames])
     noise = np.random.default_rng(rng.getrandbits(32)).standard_normal(small.shape, np.float32)
     small = np.clip(small + noise * rng.choice([0, 0.5, 1, 2.5]), 0, 255).astype(np.uint8)
     return Clip(small, np.concatenate(new), np.concatenate(unsure))
+
+
+def _without_a_row(block: Block, rng: random.Random) -> tuple[Block, Mask]:
+    """Return the block with one row left blank, and which of its words those were."""
+    _, y, _, height, _ = block.words.T
+    in_row = abs(y - rng.choice(y.tolist())) < 0.4 * block.em
+    mask = block.mask.copy()
+    mask[int((y - height / 2)[in_row].min()) : int((y + height / 2)[in_row].max()) + 1] = 0
+    return replace(block, mask=mask), in_row
 
 
 def _moving_scene(maker: SceneMaker, width: int, height: int, rng: random.Random) -> list[Pixels]:

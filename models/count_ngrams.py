@@ -30,8 +30,10 @@ from vidtext.text.direction import display_order, is_rtl
 
 _UNSPACED = CJK_LANGUAGES | {"th"}
 _ANYTHING = "*"  # Follows a word in a script without spaces. Its counts go to the back-off.
-_FLATTENING = 0.6
+_FLATTENING, _ENGLISH_FLATTENING = 0.6, 0.8  # Powers of the counts.
 _IN_CAPITALS = re.compile("x*(i{2,3}|iv|vi{1,3}|ix)|ai|api|cpi|hdmi|imf|ip|iq|irs|kpi|mri|ui")
+# wordfreq lists these without the apostrophe that always follows them.
+_ELIDED = {"fr": "c d j l m n qu s t".split(), "it": "c d l dell all".split(), "ca": ["d", "l"]}
 _ESCAPE = 4  # The count given to the back-off for each distinct letter that follows a context.
 Model = dict[str, tuple[float, float]]
 
@@ -41,7 +43,7 @@ def english_texts() -> Iterator[tuple[str, float]]:
     for word, frequency in islice(wordfreq.get_frequency_dict("en", "large").items(), 150_000):
         # Once a capital has been seen, only a tenth of an ordinary word's uses still compete.
         boost = 10 if _IN_CAPITALS.fullmatch(word) else 1
-        yield BOUNDARY + word + BOUNDARY, 16 * boost * (1e6 * frequency) ** _FLATTENING
+        yield BOUNDARY + word + BOUNDARY, 16 * boost * (1e6 * frequency) ** _ENGLISH_FLATTENING
 
 
 def other_texts(lexicon: Lexicon) -> Iterator[tuple[str, float]]:
@@ -53,10 +55,22 @@ def other_texts(lexicon: Lexicon) -> Iterator[tuple[str, float]]:
         share = min(share, 6) if language != "en" else 1  # For English words in other rows.
         most = 50_000 if unspaced else round(20_000 * share**0.5)
         for word, count in islice(lexicon.counts(language).items(), most):
-            text = word + _ANYTHING if unspaced else BOUNDARY + word + BOUNDARY
-            yield text, (count / 100) ** _FLATTENING * share**0.5
+            weight = (count / 100) ** _FLATTENING * share**0.5
+            if word in _ELIDED.get(language, ()):
+                yield from _with_next_words(word, weight, lexicon.counts(language))
+            else:
+                yield word + _ANYTHING if unspaced else BOUNDARY + word + BOUNDARY, weight
         if unspaced:
             yield from ((BOUNDARY + text + BOUNDARY, 2) for text in lexicon.sentences(language))
+
+
+def _with_next_words(
+    elided: str, weight: float, counts: dict[str, float]
+) -> Iterator[tuple[str, float]]:
+    words = list(islice((word for word in counts if word[0] in "aâeéèêhioôu"), 1500))
+    total = sum(counts[word] ** _FLATTENING for word in words)
+    for word in words:
+        yield f" {elided}'{word} ", weight * counts[word] ** _FLATTENING / total
 
 
 def count(texts: Iterable[tuple[str, float]]) -> dict[str, float]:
@@ -69,9 +83,9 @@ def count(texts: Iterable[tuple[str, float]]) -> dict[str, float]:
                 counts[context + symbol] += weight
                 context = shortened(context + symbol)
                 continue
-            if in_word := context.strip("' "):
+            if context.strip():
                 counts[context + BOUNDARY] += weight
-            context = symbol if in_word and symbol == "'" else BOUNDARY
+            context = BOUNDARY
     for length in range(max(map(len, counts)), 1, -1):
         for ngram in [ngram for ngram in counts if len(ngram) == length]:
             counts[ngram[1:]] += counts[ngram]
@@ -86,7 +100,7 @@ def fit(counts: dict[str, float], size: int) -> Model:
         escape = number if ngram[-1] == _ANYTHING else _ESCAPE
         escapes[ngram[:-1]] += escape
         totals[ngram[:-1]] += escape + number * (ngram[-1] != _ANYTHING)
-    chances, gains = {"": 1e-4, "'": 1e-4}, {}
+    chances, gains = {"": 1e-4}, {}
     for ngram in sorted((ngram for ngram in counts if _ANYTHING not in ngram), key=len):
         backed_off = escapes[ngram[:-1]] * chances[ngram[1:]]
         chances[ngram] = (counts[ngram] + backed_off) / totals[ngram[:-1]]

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.fake_pipeline import PITCH, SIZE, Drawn, track
+from tests.fake_pipeline import PITCH, SIZE, Drawn, World, track
 from tests.support import timed
-from vidtext.geometry import Pose
+from vidtext.detection.rows import Row
+from vidtext.geometry import Pose, Rect
 from vidtext.text.alphabet import UNKNOWN
 
 _rng = random.Random(0)
@@ -199,3 +200,18 @@ def test_any_schedule_of_cues_comes_back_wherever_the_seams_are(schedule, seams)
         ]
 
     assert timed(track(show, frame / 25, seams=[n / 25 for n in seams])) == cues
+
+
+def test_a_headline_wiped_in_beside_a_moving_label_is_one_line(monkeypatch):
+    headline, detect = "Rivers rise in the north", World.detect
+
+    def as_one_row(world):
+        rows = detect(world)
+        return [Row(Rect.around([r.rect for r in rows], 0), [w for r in rows for w in r.words])]
+
+    def show(time):
+        label = Drawn("NEWS", 90, 310 + 3 * (-1) ** round(25 * time) * (time < 1.4))
+        return [label, Drawn(headline[: max(round(80 * (time - 0.5)), 0)] or " ", 170, 310)]
+
+    monkeypatch.setattr(World, "detect", as_one_row)
+    assert [line.text for line in track(show, 2).lines] == ["NEWS", headline]

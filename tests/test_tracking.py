@@ -1,8 +1,10 @@
 """The shipped weights on generated clips: each word once, in order, at the right time."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageFont
 
 from models.synth.video import Caption, frames
 from tests.support import DEJAVU, ROOT, clip, timed
@@ -251,3 +253,25 @@ def test_any_schedule_of_cues_comes_back(extractor, schedule):
         captions.append(Caption(text, frame / 25, (frame + length) / 25))
         frame += length
     assert timed(extractor.extract(frames(captions, (frame + 1) / 25))) == timed(captions)
+
+
+@pytest.mark.parametrize("size", [12, 16, 22])
+@pytest.mark.parametrize("place", [1, 3], ids=["between", "below"])
+def test_a_row_that_appears_close_to_others_is_found(extractor, size, place):
+    font = ImageFont.truetype(DEJAVU.with_name("DejaVuSansMono.ttf"), size)
+    rows = [
+        "the size of the folder is large",
+        "nothing more to report today",
+        "closing the door now",
+    ]
+    rows.insert(place, "secret phrase")
+
+    def screen(time):
+        picture = Image.new("RGB", (1280, 720), "#141418")
+        for number, row in enumerate(rows):
+            if number != place or time >= 0.7:
+                ImageDraw.Draw(picture).text((20, 47 + 1.25 * size * number), row, "white", font)
+        return time, np.asarray(picture)
+
+    result = extractor.extract(screen(index / 10) for index in range(25))
+    assert ("secret phrase", 0.7, 2.5) in timed(result) and len(result.lines) == 4

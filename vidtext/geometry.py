@@ -4,7 +4,6 @@ import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,8 +17,7 @@ Number = TypeVar("Number", float, np.ndarray)
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
-class Rect:
+class Rect(NamedTuple):
     x: float  # The centre.
     y: float
     length: float  # Along the text.
@@ -41,10 +39,11 @@ class Rect:
 
     def spans(self, angle: float) -> tuple[Span, Span]:
         """Return the extent along and across a direction, taking the rectangle to lie in it."""
-        cos, sin = math.cos(angle), math.sin(angle)
-        u, v = self.x * cos + self.y * sin, self.y * cos - self.x * sin
-        length, height = self.length, self.height
-        if abs(math.sin(angle - self.angle)) > 0.707:
+        u, v, length, height, own_angle = self
+        if angle:
+            cos, sin = math.cos(angle), math.sin(angle)
+            u, v = u * cos + v * sin, v * cos - u * sin
+        if angle != own_angle and abs(math.sin(angle - own_angle)) > 0.707:
             length, height = height, length
         return (u - length / 2, u + length / 2), (v - height / 2, v + height / 2)
 

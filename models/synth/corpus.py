@@ -179,7 +179,8 @@ def _with_clitic(word: str, language: str, rng: random.Random) -> str:
 
 def _number(language: str, rng: random.Random, shapes: list[str] = _NUMBER_SHAPES) -> str:
     shape, digits = rng.choice(shapes), string.digits
-    if language in _NATIVE_DIGITS and rng.random() < 0.65:
+    # Hindi television mostly shows Western digits.
+    if language in _NATIVE_DIGITS and rng.random() < (0.25 if language == "hi" else 0.65):
         shape = rng.choice(
             [
                 "#",

@@ -100,8 +100,11 @@ def _enclosed(masks: Mask) -> Mask:
     """Keep the parts of each mask that a flood from above and below does not reach."""
     flooded = np.zeros_like(masks)
     flooded[:, [0, -1]] = True
+    reached = 0
     for _ in range(_HEIGHT):
         flooded &= masks
+        if reached == (reached := int(np.count_nonzero(flooded))):
+            break
         flooded[:, 1:] |= flooded[:, :-1]
         flooded[:, :-1] |= flooded[:, 1:]
         flooded &= masks

@@ -14,6 +14,9 @@ RATIOS = (0.5, 1, 1.8, 3, 4.8, 7.5, 12)
 ANCHORS = np.array([(h * ratio, h) for h in HEIGHTS for ratio in RATIOS], np.float32)
 OFFSET_UNIT = 0.25  # Offsets are (along, across, log length, log height) over this.
 ROI_ROWS, ROI_COLUMNS = 3, 8
+_ROI_GRID = np.meshgrid(
+    *(np.linspace(-0.5, 0.5, n, dtype=np.float32) for n in (ROI_COLUMNS, ROI_ROWS))
+)
 _BLOCK = 24
 
 
@@ -43,7 +46,7 @@ def proposals(
 def roi_points(boxes: Floats) -> Floats:
     """Return where RoIAlign samples each box, as (N, rows * columns, 2) pixels."""
     x, y, length, height, angle = boxes.T[..., None]
-    u, v = np.meshgrid(np.linspace(-0.5, 0.5, ROI_COLUMNS), np.linspace(-0.5, 0.5, ROI_ROWS))
+    u, v = _ROI_GRID
     # Reach past the ends, so that the head sees whether the word goes on.
     along, across = u.ravel() * (length + 0.8 * height), v.ravel() * 1.1 * height
     cos, sin = np.cos(angle), np.sin(angle)
@@ -67,7 +70,9 @@ def overlaps(first: Floats, second: Floats) -> Floats:
 
 
 def _shared(first: Floats, second: Floats, apart: Floats) -> Floats:
-    return np.clip((first + second) / 2 - np.abs(apart), 0, np.minimum(first, second))
+    return np.maximum(
+        np.minimum((first + second) / 2 - np.abs(apart), np.minimum(first, second)), 0
+    )
 
 
 def suppress(boxes: Floats, scores: Floats, threshold: float) -> np.ndarray:

@@ -1,15 +1,17 @@
 """Finds the words in part of a frame: gate, then detector, at the scales that the text needs."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from vidtext.detection.detect import ALIGNMENT, Detector
 from vidtext.detection.tables import cells_of
-from vidtext.geometry import Rect, cells_near, runs
+from vidtext.geometry import Rect, RectIndex, cells_near, runs
 from vidtext.inference.pixels import CELL, Mask, Pixels
 from vidtext.media.frame import Frame
 from vidtext.selection.gate import Gate
+from vidtext.selection.regions import Regions
 
 LONGER_SIDE = 800
 _MOST_ENLARGEMENT = 2.0
@@ -19,8 +21,7 @@ _TINY = 7.5
 _MARGIN = 2  # Cells around a window.
 
 
-@dataclass(frozen=True)
-class FoundWord:
+class FoundWord(NamedTuple):
     rect: Rect
     score: float
 
@@ -65,12 +66,14 @@ class WordFinder:
     def __init__(self, gate: Gate, detector: Detector) -> None:
         self._gate, self._detector = gate, detector
 
-    def find(self, frame: Frame, wanted: list[Rect], known: list[Rect]) -> list[FoundWord] | None:
-        """Search the `wanted` regions for text besides the `known`. None if the gate sees none."""
-        scale = usual_scale(*frame.size)
+    def find(self, frame: Frame, regions: Regions, known: list[Rect]) -> list[FoundWord] | None:
+        """Search regions for text besides the `known`. None if the gate sees none."""
+        scale, wanted = usual_scale(*frame.size), regions.fresh + regions.restless
         usual = _Level.of(frame, scale)
         text, tiny = self._gated(usual, wanted)
-        unknown = usual.cells(wanted, 1) & ~usual.cells(known, 0.85)
+        unknown = usual.cells(wanted, 1) & ~usual.cells(known, 0.85) | usual.cells(
+            regions.fresh, 0.5
+        )
         words = self._detect(usual, text, text & unknown)
         ran = bool((text & unknown).any())
 
@@ -111,8 +114,15 @@ class WordFinder:
         words = []
         for top, bottom in runs(text.any(1), bridge=_MARGIN):
             for left, right in runs(text[top:bottom].any(0), bridge=3 * _MARGIN):
-                if fresh[top:bottom, left:right].any():
-                    words += self._detect_in(level, (left, top, right, bottom), _MARGIN)
+                # Of a page, only the rows around the fresh ones.
+                for first, last in runs(fresh[top:bottom, left:right].any(1), bridge=3 * _MARGIN):
+                    cells = (
+                        left,
+                        top + max(first - _MARGIN, 0),
+                        right,
+                        min(top + last + _MARGIN, bottom),
+                    )
+                    words += self._detect_in(level, cells, _MARGIN)
         return words
 
     def _detect_in(
@@ -158,11 +168,14 @@ def _aligned(start: int, stop: int, count: int) -> tuple[int, int]:
 
 def _best_of(usual: list[FoundWord], other: list[FoundWord], bias: float = 0.0) -> list[FoundWord]:
     """Where the words of two scales overlap, keep those of the scale that is surer of them."""
+    kept, index = dict.fromkeys(usual), RectIndex((word.rect, word) for word in usual)
     for word in other:
-        rivals = [
-            w for w in usual if w.rect.overlap(word.rect) > 0.5 and not w.lies_over(word.rect)
-        ]
+        near = dict.fromkeys(w for w in index.near(word.rect) if w in kept)
+        rivals = [w for w in near if w.rect.overlap(word.rect) > 0.5 and not w.lies_over(word.rect)]
         covered = sum(w.score * word.rect.share_inside(w.rect) for w in rivals)
         if word.score + bias > min(covered, 1):
-            usual = [w for w in usual if w not in rivals] + [word]
-    return usual
+            for rival in rivals:
+                del kept[rival]
+            kept[word] = None
+            index.add(word.rect, word)
+    return list(kept)

@@ -2,11 +2,12 @@
 
 import math
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean, median
 
 from vidtext.detection.find import FoundWord
-from vidtext.geometry import Rect, Span, shared
+from vidtext.geometry import Rect, RectIndex, Span, shared
 
 # In row heights. Between like words there may be a sign that was not found, as in `x = 1`.
 # Such a row is parted again if its reading shows the gap to be empty.
@@ -26,36 +27,45 @@ class Row:
 
 def group_rows(words: list[FoundWord]) -> list[Row]:
     # Long, sure words go first: their angle and height can be trusted.
-    left = sorted(words, key=lambda w: -w.score * min(w.rect.length / w.rect.height, 3))
-    rows, covered = [], dict.fromkeys(words, 0.0)
-    while left:
-        members = [left.pop(0)]
-        while joining := _next_member(members, left):
-            members.append(left.pop(joining - 1))
-        angle = _angle(members)
+    ranked = sorted(words, key=lambda w: -w.score * min(w.rect.length / w.rect.height, 3))
+    index = RectIndex((word.rect, word) for word in ranked)
+    covered = dict.fromkeys(ranked, 0.0)  # The words that no row has yet.
+
+    def left_near(rect: Rect) -> list[FoundWord]:
+        return [word for word in index.near(rect) if word in covered]
+
+    rows = []
+    for first in (word for word in ranked if word in covered):
+        members: list[FoundWord] = []
+        joining: FoundWord | None = first
+        while joining:
+            members.append(joining)
+            del covered[joining]
+            joining = _next_member(members, angle := _angle(members), left_near)
         rect = _row_rect(members, angle)
         rows.append(Row(rect, members))
-        for word in left:
+        for word in left_near(rect):
             if not word.lies_over(rect):
                 # A box across several columns also spans the gaps between them.
                 crossing = 1 + 0.5 * abs(math.sin(word.rect.angle - angle))
                 covered[word] += crossing * word.rect.share_inside(rect)
-        left = [word for word in left if covered[word] < 0.55]
+                if covered[word] >= 0.55:
+                    del covered[word]
     return rows
 
 
-def _next_member(members: list[FoundWord], others: list[FoundWord]) -> int:
-    """Return one more than the index of the nearest word that continues the row, or 0."""
-    angle = _angle(members)
+def _next_member(
+    members: list[FoundWord], angle: float, near: Callable[[Rect], list[FoundWord]]
+) -> FoundWord | None:
+    """Return the nearest word that continues the row."""
     spans = [word.rect.spans(angle) for word in members]
     along = min(a[0] for a, _ in spans), max(a[1] for a, _ in spans)
     band = _band([across for _, across in spans])
     height = max(band[1] - band[0], 0.8 * max(across[1] - across[0] for _, across in spans))
-    best, best_gap = 0, math.inf
-    cos, sin, middle = math.cos(angle), math.sin(angle), sum(band) / 2
-    for index, word in enumerate(others, 1):
-        if abs(word.rect.y * cos - word.rect.x * sin - middle) > 2 * height:
-            continue  # Most words of a page are on other rows.
+    best, best_gap = None, math.inf
+    for word in near(
+        Rect.spanning(along, band, angle).grown(1.4 * _WIDEST_BRIDGE * height, height / 2)
+    ):
         word_along, word_across = word.rect.spans(angle)
         word_height = word_across[1] - word_across[0]
         # A turned row's angle is known only roughly, so its band widens with distance.
@@ -71,7 +81,7 @@ def _next_member(members: list[FoundWord], others: list[FoundWord]) -> int:
         alike = shared(band, word_across) > 0.55 * max(height, word_height) and word.score > 0.6
         widest = _WIDEST_BRIDGE if alike and not angle else _WIDEST_GAP
         if gap < min(best_gap, widest * max(height, min(word_height, 1.4 * height))):
-            best, best_gap = index, gap
+            best, best_gap = word, gap
     return best
 
 

@@ -24,7 +24,8 @@ _CAPITALS = {ord(s): spell(s.upper()) for s in SYMBOLS if s and len(s.upper()) =
 
 @cache
 def is_letter(symbol: str) -> bool:
-    return unicodedata.category(symbol)[0] in "LM"
+    """Whether words are spelled with it, as "we're" is with its apostrophe."""
+    return symbol == "'" or unicodedata.category(symbol)[0] in "LM"
 
 
 def caseless(symbols: str) -> str:
@@ -46,10 +47,13 @@ class NGrams:
     def __init__(self, path: Path) -> None:
         try:
             with np.load(path) as tables:
-                self._keys = np.cumsum(tables["key_steps"], dtype=np.uint32).data
+                keys = np.cumsum(tables["key_steps"], dtype=np.uint32)
                 self._costs, self._back_offs = tables["costs"].data, tables["back_offs"].data
         except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
             raise ModelError(f"{path}: {getattr(error, 'strerror', 'damaged')}") from None
+        # Keys are hashes, so their first bits say about where each one stands.
+        firsts = np.arange(2**16, dtype=np.uint32) << 16
+        self._keys, self._starts = keys.data, np.append(keys.searchsorted(firsts), len(keys)).data
 
     def cost(self, language: str, context: str, symbol: str) -> float:
         """Return the negative log-probability of a letter, or of BOUNDARY, after `context`."""
@@ -62,5 +66,5 @@ class NGrams:
         return steps / STEPS_PER_NAT + _UNSEEN
 
     def _find(self, wanted: int) -> int | None:
-        index = bisect_left(self._keys, wanted)
+        index = bisect_left(self._keys, wanted, *self._starts[wanted >> 16 : (wanted >> 16) + 2])
         return index if index < len(self._keys) and self._keys[index] == wanted else None

@@ -20,7 +20,7 @@ from vidtext.pipeline.reader import Reader
 from vidtext.pipeline.shown import Searched
 from vidtext.recognition.recognize import Recognizer
 from vidtext.results import Event, Problem, Stats
-from vidtext.selection.regions import RegionPicker
+from vidtext.selection.regions import RegionPicker, Regions
 from vidtext.selection.select import Selector, change
 from vidtext.text.scripts import Script
 from vidtext.tracking.track import Track
@@ -86,7 +86,7 @@ class FrameLoop:
         tracker.confirm(self._read(frame, tracker.follow(frame)))
         history = tracker.history
         about_to_forget = history.is_full and history.oldest > picker.swept_at
-        self._search(frame, picker.regions(frame, lambda: tracker.filled, about_to_forget))
+        self._search(frame, picker.regions(frame, lambda: tracker.moving, about_to_forget))
         return True
 
     def flush(self, time: float | None = None) -> None:
@@ -95,7 +95,7 @@ class FrameLoop:
             tracker, picker = self._state
             last = tracker.history.frame
             tracker.confirm(self._read(last, tracker.look_last()))
-            self._search(last, picker.sweep(last) if picker.swept_at < last.time else [])
+            self._search(last, picker.sweep(last, in_full=True))
             tracker.end_all(last.end if time is None else time)
             self._finished = self.take_finished()
         self._state = self._examined = None
@@ -111,13 +111,13 @@ class FrameLoop:
             for rows in (np.s_[::CELL], np.s_[:])
         )
 
-    def _search(self, frame: Frame, selected: list[Rect]) -> None:
+    def _search(self, frame: Frame, selected: Regions) -> None:
         assert self._state is not None
         tracker, picker = self._state
-        wanted = tracker.wanted + selected
+        wanted = Regions(tracker.wanted + selected.fresh, selected.restless)
         words = []
-        if wanted and not self._must_stop():
-            words = self._find(frame, wanted, tracker.filled if picker.saw_text else tracker.known)
+        if any(wanted) and not self._must_stop():
+            words = self._find(frame, wanted, tracker.known)
         readings = self._read(frame, tracker.plan(group_rows(words)))
         tracker.update(readings)
         if words and readings:
@@ -125,7 +125,7 @@ class FrameLoop:
             self.searched = Searched(
                 "appeared", frame=frame, words=words, readings=readings, recognizer=recognizer
             )
-        if wanted:
+        if any(wanted):
             picker.note_search(
                 frame, any(r.legibility > 0.8 and len(r.symbols) > 2 for r in readings)
             )
@@ -134,10 +134,13 @@ class FrameLoop:
                 if self._stages.judge(track) is Verdict.TEXT and not track.is_scene_text:
                     track.style = astuple(style_of(frame, rect))
 
-    def _find(self, frame: Frame, wanted: list[Rect], known: list[Rect]) -> list[FoundWord]:
+    def _find(self, frame: Frame, wanted: Regions, known: list[Rect]) -> list[FoundWord]:
         left, top, right, bottom = np.multiply(self._options.region, frame.size * 2).tolist()
         region = Rect.spanning((left, right), (top, bottom), 0.0)
-        if not (wanted := [rect for rect in wanted if rect.overlap(region) > 0]):
+        wanted = Regions(
+            *([rect for rect in rects if rect.overlap(region) > 0] for rects in wanted)
+        )
+        if not any(wanted):
             return []
         self._counts["frames_selected"] += 1
         found = self._stages.finder.find(frame, wanted, known)

@@ -1,6 +1,5 @@
 """Names the Chinese, Japanese and Korean characters that the CTC model has only located."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +29,7 @@ class CjkNamer:
             located, chosen = symbols[place], int((chances * self._choices.allowed).argmax())
             symbol = self._choices.symbol(chances * located.probability, chosen, located.position)
             others = sorted(symbol.alternatives + located.alternatives, key=lambda o: -o[1])
-            named[place] = replace(symbol, alternatives=tuple(others))
+            named[place] = symbol._replace(alternatives=tuple(others))
         return named
 
     def _in_context(self, chances: Floats) -> Floats:

@@ -112,7 +112,7 @@ def _continues(last: Rect, rect: Rect, angle: float) -> bool:
 
 def _views(rect: Rect) -> list[Curve]:
     if rect.angle < -_STEEP:
-        rect = replace(rect, angle=rect.angle + math.pi)  # A column reads downwards.
+        rect = rect._replace(angle=rect.angle + math.pi)  # A column reads downwards.
     plain = Curve.along(rect)
     # A box around an arched word is higher than its letters.
     bent = [

@@ -1,7 +1,5 @@
 """Vertical columns of upright characters, which a strip holds lying on their sides."""
 
-from dataclasses import replace
-
 import numpy as np
 from PIL import Image
 
@@ -29,7 +27,7 @@ def placed(symbols: list[Symbol], cells: list[Symbol]) -> list[Symbol]:
     in_row = (np.arange(len(cells)) + 0.5) / len(cells)
     in_column = [cell.position for cell in cells]
     return [
-        replace(symbol, position=float(np.interp(symbol.position, in_row, in_column)))
+        symbol._replace(position=float(np.interp(symbol.position, in_row, in_column)))
         for symbol in symbols
         if symbol.text != " "  # Narrow letters leave gaps between the cells.
     ]

@@ -1,8 +1,8 @@
 """Greedy CTC decoding, into words that keep to one of Latin, Cyrillic and Greek."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ _LEAST_ALTERNATIVE, _LEAST_MISSED = 0.01, 0.03
 _LEAST_SUBSTITUTE = 0.003  # Below this, a word does mix scripts, as in 5μm.
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(NamedTuple):
     text: str
     position: float  # As a share of the strip's width.
     probability: float

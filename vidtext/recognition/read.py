@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
@@ -19,6 +19,7 @@ from vidtext.text.alphabet import UNKNOWN
 SURE = 0.9
 _MARGIN_ALONG, _MARGIN_ACROSS = 0.6, 0.15  # In row heights.
 _SMALL = 22  # Pixels. A lower row is enlarged to be read, so more margin costs it no detail.
+_SECOND_STRETCH = 1.35  # Narrow letters and marks compete for columns, so a retry gives more.
 _STEEP = math.radians(60)
 _EMPTY_GAP = 40  # Strip pixels without ink that part two words, even of spaced-out letters.
 _THAI_SPACE = 6  # The network passes over narrow ones, as Thai has so few.
@@ -112,14 +113,13 @@ class RowReader:
         attempts = [_refitted(reading)] if reading.words else []
         if abs(reading.asked.angle) >= _STEEP or UNKNOWN * 3 in reading.symbols:
             attempts.append(
-                replace(
-                    reading.asked,
+                reading.asked._replace(
                     angle=reading.asked.angle - math.copysign(math.pi, reading.asked.angle),
                 )
             )
         if reading.asked.angle and reading.asked.length < 2.5 * reading.asked.height:
             attempts.append(Rect.around([reading.asked], 0))
-        best = _best_of([reading, *self.read(frame, attempts, 1.05)])
+        best = _best_of([reading, *self.read(frame, attempts, _SECOND_STRETCH)])
         is_steep = abs(reading.asked.angle) >= _STEEP
         if is_steep and best.confidence < 0.6:  # A column's box is often too narrow.
             wider = self.read(frame, [best.asked.grown(0, 0.2 * best.asked.height)])
@@ -151,14 +151,19 @@ def _with_margins(rect: Rect, size: Size) -> Rect:
     return Rect.spanning((left, right), (top, bottom), 0.0)
 
 
-def rectify(pixels: Pixels, strip: Rect) -> Image.Image:
-    """Cut a rectangle out at full size, turned level."""
-    x0, y0, x1, y1 = strip.bounds()
+def part_under(pixels: Pixels, rect: Rect) -> tuple[Pixels, int, int]:
+    """Return the pixels within a rectangle's bounds, at least one, and their left and top."""
+    x0, y0, x1, y1 = rect.bounds()
     left, top = (
         min(max(math.floor(x0), 0), pixels.shape[1] - 1),
         min(max(math.floor(y0), 0), pixels.shape[0] - 1),
     )
-    part = pixels[top : max(math.ceil(y1), top + 1), left : max(math.ceil(x1), left + 1)]
+    return pixels[top : max(math.ceil(y1), top + 1), left : max(math.ceil(x1), left + 1)], left, top
+
+
+def rectify(pixels: Pixels, strip: Rect) -> Image.Image:
+    """Cut a rectangle out at full size, turned level."""
+    part, left, top = part_under(pixels, strip)
     image = Image.fromarray(np.ascontiguousarray(part))
     if not strip.angle:
         return image
@@ -224,7 +229,7 @@ def _placed_words(result: StripReading, strip: Rect) -> list[ReadWord]:
         chances = [symbol.probability * (symbol.text != UNKNOWN) for symbol in group]
         clarity = fmean(symbol.probability for symbol in group)
         placed = tuple(
-            replace(s, position=float((s.position * width - left) / (right - left))) for s in group
+            s._replace(position=float((s.position * width - left) / (right - left))) for s in group
         )
         text = "".join(s.text for s in group)
         word = ReadWord(text, rect, min(chances), fmean(chances), clarity, placed)
@@ -247,8 +252,7 @@ def _joined(first: ReadWord, second: ReadWord) -> ReadWord:
     both = [first, second]
     start = rect.spans(rect.angle)[0][0]
     placed = tuple(
-        replace(
-            s,
+        s._replace(
             position=(w.rect.spans(rect.angle)[0][0] + s.position * w.rect.length - start)
             / rect.length,
         )
@@ -297,8 +301,7 @@ def _refitted(reading: Reading) -> Rect:
         rows * reading.strip.height / STRIP_HEIGHT,
     )
     slope = float(np.polyfit(along, across, 1)[0])
-    return replace(
-        rect,
+    return rect._replace(
         angle=rect.angle + math.atan(slope),
         height=max(float(np.ptp(across - slope * along)), 2.0),
     )

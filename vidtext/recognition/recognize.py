@@ -80,12 +80,17 @@ class OwnRecognizer:
                 width = strips[index].shape[1]
                 count = -(-width // STRIP_STRIDE)
                 symbols = self._name(self._decode(probabilities[:count]), features, count)
-                symbols = [
-                    replace(symbol, probability=self._calibrate(symbol.probability))
-                    for symbol in _with_dots_as_dots(self._rescore(symbols))
-                ]
+                symbols = [*map(self._calibrated, _with_dots_as_dots(self._rescore(symbols)))]
                 readings[index] = StripReading(symbols, ink[0, :, :width])
         return [readings[index] for index in range(len(crops))]
+
+    def _calibrated(self, symbol: Symbol) -> Symbol:
+        """Its alternatives are lowered with it, or they would outvote it."""
+        text, position, probability, others, _ = symbol
+        calibrated = self._calibrate(probability)
+        if others and calibrated < probability:
+            others = tuple((other, chance * calibrated / probability) for other, chance in others)
+        return Symbol(text, position, calibrated, others)
 
     def _with_column_read(self, crop: Image.Image, reading: StripReading) -> StripReading:
         """Read a vertical column by setting its characters side by side."""
@@ -95,7 +100,7 @@ class OwnRecognizer:
         if len(cells) > 1 and sum(s.text in (STACKED, UNKNOWN) for s in cells) > len(cells) / 2:
             row = self._read([columns.as_row(crop, cells, reading.ink)], STRIP_STRETCH)[0]
             reading = replace(reading, symbols=columns.placed(row.symbols, cells))
-        known = [replace(s, text=UNKNOWN) if s.text == STACKED else s for s in reading.symbols]
+        known = [s._replace(text=UNKNOWN) if s.text == STACKED else s for s in reading.symbols]
         return replace(reading, symbols=known)
 
 
@@ -111,6 +116,6 @@ def _with_dots_as_dots(symbols: list[Symbol]) -> list[Symbol]:
         for place in range(*run.span())
     }
     return [
-        replace(symbol, text=".", alternatives=()) if place in dotted else symbol
+        symbol._replace(text=".", alternatives=()) if place in dotted else symbol
         for place, symbol in enumerate(symbols)
     ]

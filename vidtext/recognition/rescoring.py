@@ -4,7 +4,7 @@ import math
 import re
 import string
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import accumulate
 from statistics import fmean
@@ -14,18 +14,21 @@ from vidtext.recognition.ctc import Symbol
 from vidtext.text.alphabet import BLANK, STACKED, UNKNOWN, is_cjk
 from vidtext.text.scripts import scripts_of
 
-_BEAM, _WIDEST_LAG = 12, 7.0  # Paths, and nats behind the best.
+_BEAM, _WIDEST_LAG = 8, 6.0  # Paths, and nats behind the best.
+_BEYOND_DOUBT = 0.9995  # As I and l are with serifs.
+_SCRAWL = 0.4  # A mean probability.
 _PLAIN = 0.97  # A symbol this sure stays, even in a misspelled word.
-_BEYOND_DOUBT = 0.9995  # As with serifs.
 _WEIGHT = 0.55  # Of the language, against the picture.
 # In nats. Each symbol is paid back a typical cost, or the shortest spelling would always win.
 _TYPICAL, _TYPICAL_CJK = 3.3, 7.0
 _SPACE, _COMMON_SIGN, _RARE_SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 0.5, 3.5, 10.0, 4.0, 12.0
-_COMMON_SIGNS = re.compile(r"""[-.,'"?!:\d،؟।、。，？！]""")
+_FIRST_DIGIT, _NEXT_DIGIT = 6.0, 2.7  # Numbers are rarer than words, but go on easily.
+_TRUST_IN_STROKES = 0.1  # The power to which the odds of I against l are raised.
+_COMMON_SIGNS = re.compile(r"""[-.,'"?!:،؟।、。，？！]""")
 _CLOSING = '.,!?")'  # A space mostly follows these.
 _SAMPLE = 30  # Symbols that are enough to tell whether a row is English.
 _SOURCE_CODE_SIGN = re.compile(r"[][(){}<>=;_*&$`]")
-_ADDRESS_OR_CODE = re.compile(r"[!-~]*(?:[@/\\_=]|\w\.\w\w|\d[!-~]*\d)[!-~]*", re.ASCII)
+_ADDRESS_OR_CODE = re.compile(r"[!-~]*(?:[@/\\_=]|\w\.\w\w|\w::|\w\(\)|\d[!-~]*\d)[!-~]*", re.ASCII)
 
 Path = tuple[float, str, tuple[str, ...]]  # Its cost, its context, and a choice for each symbol.
 
@@ -36,12 +39,16 @@ class Rescorer:
 
     def __call__(self, symbols: list[Symbol]) -> list[Symbol]:
         """Beam search over the alternatives. A blank symbol is a place where one may be missing."""
-        symbols = _with_acronym_opened(symbols)
-        fixed = _fixed_places(symbols)
+        verbatim = _places_in_codes(symbols)
+        symbols = _with_strokes_evened(symbols, verbatim)
+        fixed = verbatim | {
+            place
+            for place, symbol in enumerate(symbols)
+            if symbol.probability > _PLAIN or symbol.text in (UNKNOWN, STACKED)
+        }
         if len(fixed) == len(symbols) or _is_scrawl(symbols):
             return [symbol for symbol in symbols if symbol.text]
         language = self._language("".join(symbol.text for symbol in symbols)[:_SAMPLE])
-        symbols = [s if place in fixed else _evened(s) for place, s in enumerate(symbols)]
         extra = partial(self._cost, language)
         settled: list[Symbol] = []
         paths: list[Path] = [(0, BOUNDARY, ())]
@@ -53,16 +60,7 @@ class Rescorer:
                 settled.append(symbol)
                 paths = [(0, _after(paths[0][1], symbol.text), ())]
                 continue
-            paths = sorted(
-                (
-                    cost + extra(context, text) - math.log(chance),
-                    _after(context, text),
-                    (*choices, text),
-                )
-                for cost, context, choices in paths
-                for text, chance in options
-            )[:_BEAM]
-            paths = [path for path in paths if path[0] < paths[0][0] + _WIDEST_LAG]
+            paths = _extended(paths, options, extra)
             if place == len(symbols) - 1:
                 paths = sorted((c + extra(at, " "), BOUNDARY, made) for c, at, made in paths)
             if len({context for _, context, _ in paths}) == 1:  # Nothing later can tell them apart.
@@ -83,61 +81,92 @@ class Rescorer:
     def _symbol_cost(self, language: str, context: str, symbol: str) -> float:
         if symbol == BLANK:
             return 0
-        last, word = context[-1], context.lstrip("0'. ")
-        if not is_letter(symbol):
-            cost = self._ngrams.cost(language, _lettered(context), BOUNDARY) if word else 0
-            sign = _COMMON_SIGN if _COMMON_SIGNS.match(symbol) else _RARE_SIGN
-            # A space comes cheap between words only.
-            space = _TYPICAL if context == BOUNDARY else _SPACE
-            cost += space if symbol == " " else sign + (space - _SPACE) * (not symbol.isdigit())
-            odd = symbol.isdigit() and last.isalpha() and last.isascii()
-        else:
-            cost = self._ngrams.cost(language, _lettered(context), symbol)
+        last, word, letters = context[-1], context.lstrip("0. "), _lettered(context)
+        if is_letter(symbol) and (word or symbol != "'"):
+            cost = self._ngrams.cost(language, letters, symbol)
+            if symbol == "'":  # It may also close a quotation.
+                cost = min(cost, self._ngrams.cost(language, letters, BOUNDARY) + _COMMON_SIGN)
             cost += _MIXED_SCRIPTS * (not scripts_of(word + symbol))
             odd = (symbol.isupper() and last.islower()) or (symbol.isascii() and last in "0.")
             odd = odd or (symbol.islower() and len(word) > 1 and word[-2:].isupper())
+        else:
+            cost = self._ngrams.cost(language, letters, BOUNDARY) if word else 0
+            cost += _sign_cost(context, symbol)
+            odd = symbol.isdigit() and last.isalpha() and last.isascii()
         typical = _TYPICAL_CJK if is_cjk(symbol) and is_letter(symbol) else _TYPICAL
         return _WEIGHT * (cost + _ODD_NEIGHBOURS * odd - typical)
 
 
+def _extended(
+    paths: list[Path], options: list[tuple[str, float]], extra: Callable[[str, str], float]
+) -> list[Path]:
+    """Keep the best ways to go on. Those that the picture alone rules out are not looked up."""
+    steps = sorted(
+        (cost - math.log(chance), context, text, choices)
+        for cost, context, choices in paths
+        for text, chance in options
+    )
+    longer, limit = [], math.inf
+    for cost, context, text, choices in steps[: 2 * _BEAM]:
+        if cost < limit and (cost := cost + extra(context, text)) < limit:
+            longer.append((cost, context, text, choices))
+            limit = min(limit, cost + _WIDEST_LAG)
+    return [
+        (cost, _after(context, text), (*choices, text))
+        for cost, context, text, choices in sorted(longer)[:_BEAM]
+        if cost < limit
+    ]
+
+
+def _sign_cost(context: str, symbol: str) -> float:
+    if symbol.isdigit():
+        return _NEXT_DIGIT if context == "0" else _FIRST_DIGIT
+    space = _TYPICAL if context == BOUNDARY else _SPACE  # It comes cheap between words only.
+    if symbol == " ":
+        return space
+    return (_COMMON_SIGN if _COMMON_SIGNS.match(symbol) else _RARE_SIGN) + space - _SPACE
+
+
 def _is_scrawl(symbols: list[Symbol]) -> bool:
     """Whether a row is so doubtful that any word made of it would be an invention."""
-    return fmean([symbol.probability for symbol in symbols if symbol.text] or [0]) < 0.4
+    return fmean([symbol.probability for symbol in symbols if symbol.text] or [0]) < _SCRAWL
 
 
-def _with_acronym_opened(symbols: list[Symbol]) -> list[Symbol]:
-    """The network takes AI for Al even when it is sure. The name mostly has a surname behind it."""
-    places = [place for place, symbol in enumerate(symbols) if symbol.text]
-    symbols = list(symbols)
-    for match in re.finditer(r"\bAl\b(?![ -][A-Z])", "".join(s.text for s in symbols)):
-        symbol = symbols[place := places[match.start() + 1]]
-        if symbol.probability < _BEYOND_DOUBT:
-            symbols[place] = replace(symbol, probability=0.5, alternatives=(("I", 0.5),))
-    return symbols
+def _with_strokes_evened(symbols: list[Symbol], verbatim: set[int]) -> list[Symbol]:
+    """Many fonts draw I and l alike, and there the network only guesses, however sure it seems.
+
+    Its guess is good enough after a small letter.
+    """
+    evened, before = [], ""
+    for place, symbol in enumerate(symbols):
+        is_open = symbol.text in ("I", "l") and not before.islower() and place not in verbatim
+        evened.append(_evened(symbol) if is_open else symbol)
+        before = symbol.text or before
+    return evened
 
 
 def _evened(symbol: Symbol) -> Symbol:
-    """Many fonts draw I and l alike. A network that is unsure of them is mostly guessing."""
-    chances = dict([(symbol.text, symbol.probability), *symbol.alternatives])
-    if "I" not in chances or "l" not in chances:
+    if symbol.probability > _BEYOND_DOUBT:
         return symbol
-    both, odds = chances["I"] + chances["l"], (chances["I"] / chances["l"]) ** 0.1
+    chances = dict([(symbol.text, symbol.probability), *symbol.alternatives])
+    chances.setdefault("Il".replace(symbol.text, ""), min(1 - symbol.probability, 0.01))
+    both, odds = chances["I"] + chances["l"], (chances["I"] / chances["l"]) ** _TRUST_IN_STROKES
     chances |= {"I": both * odds / (1 + odds), "l": both / (1 + odds)}
     probability = chances.pop(symbol.text)
-    return replace(symbol, probability=probability, alternatives=tuple(chances.items()))
+    return symbol._replace(probability=probability, alternatives=tuple(chances.items()))
 
 
 def _after(context: str, symbol: str) -> str:
     """A context is the end of the word so far, behind a mark of what came before that word.
 
-    The marks are BOUNDARY, "0" for a digit, "'" for an apostrophe and "." for a closing sign.
+    The marks are BOUNDARY, "0" for a digit and "." for a closing sign.
     """
     if not symbol:
         return context
-    if is_letter(symbol):
+    if is_letter(symbol) and (symbol != "'" or is_letter(context[-1])):
         return shortened(context + symbol)
-    if symbol in _CLOSING + "'" and is_letter(context[-1]):
-        return "." if symbol in _CLOSING else symbol
+    if symbol in _CLOSING and is_letter(context[-1]):
+        return "."
     return "0" if symbol.isdigit() else BOUNDARY
 
 
@@ -145,15 +174,11 @@ def _lettered(context: str) -> str:
     return context.replace("0", BOUNDARY).replace(".", BOUNDARY)
 
 
-def _fixed_places(symbols: list[Symbol]) -> set[int]:
-    """Addresses and codes follow no language, and unknown scripts none that the model has."""
+def _places_in_codes(symbols: list[Symbol]) -> set[int]:
+    """Addresses and codes follow no language."""
     places = [place for place, symbol in enumerate(symbols) if symbol.text]
     text = "".join(symbol.text for symbol in symbols)
-    fixed = {
-        place
-        for place, symbol in enumerate(symbols)
-        if symbol.probability > _PLAIN or symbol.text in (UNKNOWN, STACKED)
-    }
+    fixed: set[int] = set()
     if len(_SOURCE_CODE_SIGN.findall(text)) > 1:
         fixed.update(place for place in places if symbols[place].text in string.punctuation)
     for match in _ADDRESS_OR_CODE.finditer(text):
@@ -174,5 +199,5 @@ def _chosen(symbols: list[Symbol], paths: list[Path]) -> list[Symbol]:
         chances = seen | {text: share * tried for text, share in shares.items()}
         probability = chances.pop(best := paths[0][2][place])
         others = tuple(sorted(chances.items(), key=lambda other: -other[1]))
-        chosen.append(replace(symbol, text=best, probability=probability, alternatives=others))
+        chosen.append(symbol._replace(text=best, probability=probability, alternatives=others))
     return chosen

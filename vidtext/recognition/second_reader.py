@@ -48,7 +48,7 @@ class PaddleModel:
                 slot[..., : blue_first.shape[2]] = blue_first / 127.5 - 1
             for index, probabilities in zip(batch, self._network(pixels)[0], strict=True):
                 own = probabilities[: -(-strips[index].shape[1] // _STRIDE)]
-                readings[index] = [replace(s, verbatim=True) for s in self._decode(own)]
+                readings[index] = [s._replace(verbatim=True) for s in self._decode(own)]
         return [readings[index] for index in range(len(crops))]
 
     def can_spell(self, symbols: list[Symbol]) -> bool:

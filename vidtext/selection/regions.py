@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,14 @@ _BACK_OFF_STEP, _BACK_OFF_SPREAD, _MOST_BACK_OFF = 1.2, 0.35, 4.5  # In the sele
 _BACK_OFF_HALF_LIFE = 1.2
 _HINT, _HINT_INTERVAL = -1.0, 0.4
 _HUE_DAMPING = 4  # Colour is noisier than brightness.
+_SWEEPS_PER_FULL_SEARCH = 4
+
+
+class Regions(NamedTuple):
+    """Known text makes the gate pass the cells around it, whether or not they hold more."""
+
+    fresh: list[Rect]  # To be searched even so: a new row may stand close to an old one.
+    restless: list[Rect]  # They keep changing, and are searched only away from known text.
 
 
 class RegionPicker:
@@ -29,9 +38,12 @@ class RegionPicker:
         self._asked = np.zeros(self._grid, bool)
         # Weaker signs of text are not dropped, but gathered and followed up together.
         self._hinted = np.zeros(self._grid, bool)
+        self._changed = self._restless = np.zeros(self._grid, bool)  # At the last sweep.
+        self._sweeps = 0
         self._time, self._hints_taken_at, self.swept_at = first.time, first.time, -math.inf
 
-    def regions(self, frame: Frame, known: Callable[[], list[Rect]], sweep_now: bool) -> list[Rect]:
+    def regions(self, frame: Frame, moving: Callable[[], list[Rect]], sweep_now: bool) -> Regions:
+        """`moving` gives the known rows that the selector would take for new text."""
         scores = self._selector(self._last_read, self._previous, frame.thumbnail)
         self._back_off *= 0.5 ** ((frame.time - self._time) / _BACK_OFF_HALF_LIFE)
         self._previous, self._time = frame.thumbnail, frame.time
@@ -43,31 +55,34 @@ class RegionPicker:
             self._hints_taken_at = frame.time
         regions = []
         if wanted.any():
-            unknown = ~cells_near(known(), self._grid, self._cell, 0.6)
+            unknown = ~cells_near(moving(), self._grid, self._cell, 0.6)
             self._asked = self._asked & unknown
             self._hinted &= ~self._asked
             regions = self._rects(wanted & unknown)
         if sweep_now or frame.time - self.swept_at >= _SWEEP_INTERVAL - 1e-3:
-            regions += self.sweep(frame)
-        return regions
+            swept = self.sweep(frame)
+            return Regions(regions + swept.fresh, swept.restless)
+        return Regions(regions, [])
 
-    @property
-    def saw_text(self) -> bool:
-        """Whether the selector itself asked for a search of the last frame."""
-        return bool(self._asked.any())
-
-    def sweep(self, frame: Frame) -> list[Rect]:
+    def sweep(self, frame: Frame, in_full: bool = False) -> Regions:
         """Return all that has changed since the last sweep; the first time, everything."""
         # Text may differ from its ground in hue alone, to which the selector is blind.
         red, _, blue = frame.planes(*frame.thumbnail.shape[::-1])
         layers = np.stack([frame.thumbnail, red // _HUE_DAMPING, blue // _HUE_DAMPING])
         by_cell = change(layers, self._swept).max(0).reshape(self._grid[0], CELL, -1).max(1)
         changed = by_cell.reshape(*self._grid, CELL).max(2) > VISIBLE_CHANGE
-        changed |= self.swept_at == -math.inf
+        is_first = self.swept_at == -math.inf
+        changed |= is_first
         # Other cells keep their old picture, so that the slowest fade adds up.
         np.copyto(self._swept, layers, where=changed.repeat(CELL, 0).repeat(CELL, 1))
         self.swept_at = self._hints_taken_at = frame.time
-        return self._rects(changed)
+        self._sweeps += 1
+        in_full = in_full or self._sweeps % _SWEEPS_PER_FULL_SEARCH == 0
+        restless = changed & self._changed & (not in_full)
+        # What has come to rest is searched once more, this time beside the known text too.
+        fresh = (changed | self._restless) & ~restless
+        self._changed, self._restless = changed & (not is_first), restless
+        return Regions(self._rects(fresh), self._rects(restless))
 
     def note_search(self, frame: Frame, fruitful: bool) -> None:
         self._last_read = frame.thumbnail

@@ -1,7 +1,5 @@
 """Follows one track from frame to frame by its strokes, and says when it needs reading."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from vidtext.geometry import Pose, Rect, hull
@@ -55,7 +53,7 @@ class Follower:
             self.read_rect = Rect.spanning(along, seen.rect.spans(angle)[1], angle)
         self.rect, self.searched_at = self.read_rect, self.read_rect.centre
         self.strokes = strokes = Strokes(frame.grey, seen)
-        self.place = replace(self.place, drift=Pose(), match=strokes.match(frame.grey))
+        self.place = self.place._replace(drift=Pose(), match=strokes.match(frame.grey))
         self._previous = self.place.match
         self._false_alarms += self.changed
         self.changed, self.lost_at = False, None
@@ -129,7 +127,7 @@ class Follower:
                 return
         at_rest = not self.is_moving and since - self._moved_at >= p.AT_REST
         effort = self._effort(is_text, at_rest)
-        last, still = replace(last, match=self._previous), self.place
+        last, still = last._replace(match=self._previous), self.place
         self.place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort)
         nudged = abs(self.place.drift(self.read_rect.centre) - self.rect.centre) < 2.5
         if last.step is None and nudged and self._has_changed(moving=False):
@@ -138,13 +136,13 @@ class Follower:
             self.lost_at = None
         elif is_text and self.is_moving and self.track.is_scene_text and motion.camera:
             self.lost_at = frame.time if self.lost_at is None else self.lost_at
-            self.place = replace(self.place, drift=motion.camera @ last.drift)
+            self.place = self.place._replace(drift=motion.camera @ last.drift)
         if self.place.drift != last.drift:
             self._note_step(since, last)
         elif frame.time - self._moved_at > (
             p.STOPPED if self.track.time_moving > p.AT_REST else 0.1
         ):
-            self.place, self.velocity = replace(self.place, step=None), 0j
+            self.place, self.velocity = self.place._replace(step=None), 0j
         self.changed = self._has_changed(self.is_moving)
 
     def _effort(self, is_text: bool, at_rest: bool) -> Effort:
@@ -254,7 +252,7 @@ class Follower:
             jump = pose(text.rect.centre) - self.pose(text.rect.centre)
             self.track.move(self._time if self.is_moving else self._time - 1e-3, frame.time, pose)
             if not self.is_moving and abs(jump) > 1:
-                self.place, self._moved_at = replace(self.place, step=Pose(1, jump)), frame.time
+                self.place, self._moved_at = self.place._replace(step=Pose(1, jump)), frame.time
         grew = seen.rect.length > self.rect.length + 0.3 * seen.rect.height and not self.is_moving
         if self._was_blended(text):
             kept = kept.weighted(p.BLENDED_VOTE)
@@ -289,7 +287,7 @@ class Follower:
             last, match = place, self.strokes.match(frame.grey, place.drift)
             stands = self.strokes.is_exact(match) if motion.is_page else match.share > 0.85
             if place.step is None and stands:
-                place = replace(place, match=match)
+                place = place._replace(match=match)
             else:
                 effort = self._effort(
                     True, place.step is None and self._time - later.time >= p.AT_REST
@@ -313,12 +311,12 @@ class Follower:
                 track.path.insert(0, (frame.time, place.drift @ self.seen.pose))
                 track.time_moving += later.time - frame.time
                 if place.step and not self.is_moving and self._time - later.time < p.AT_REST:
-                    self.place = replace(self.place, step=place.step.inverse())
+                    self.place = self.place._replace(step=place.step.inverse())
                     here = self.rect.centre
                     self.velocity = (here - place.drift(here)) / (self._time - frame.time or 1)
             track.start, later = frame.time, frame
         track.carried, track.travelled = place.carried, place.travelled
-        self.place = replace(self.place, carried=place.carried, travelled=place.travelled)
+        self.place = self.place._replace(carried=place.carried, travelled=place.travelled)
         if not self.is_moving:
             self._moved_at = track.path[-2][0] if track.path[1:] else track.start
         text = track.text

@@ -1,8 +1,7 @@
 """Finds a row's strokes in the next frame, or the one before, trying the cheapest guess first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from vidtext.geometry import Pose, Rect
 from vidtext.inference.pixels import Pixels
@@ -19,8 +18,7 @@ Effort = Literal["least", "shared", "all"]
 """Try only the steps that other rows took; also the picture's motion; also a search of its own."""
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     drift: Pose  # Since the strokes were taken.
     match: Match
     step: Pose | None = None  # What brought it here, while it is on the move.
@@ -48,7 +46,7 @@ def locate(
     # The rows of a log or table differ in a few characters, so only an exact match settles it.
     exact = effort != "least" and motion.is_page and strokes.is_exact(last.match)
     if exact and strokes.is_exact(still) and still.strength > last.match.strength - 0.01:
-        return replace(last, match=still)
+        return last._replace(match=still)
     if last.step is None and still.share > _IN_PLACE and not exact:
         # Unless a nudge helps, a part of it has changed. That spares a look at the whole picture.
         effort = effort if strokes.search(grey, drift, _NEARBY) != drift else "least"

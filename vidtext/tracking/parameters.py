@@ -17,6 +17,7 @@ MUCH_WORSE = 0.6  # Times the track's confidence: a reading below this shows a b
 FADED, FADING_STEP = 0.08, 0.01  # Shares of the contrast by which ink has changed, and in a frame.
 LONGEST_FADE, BLENDED_VOTE = 1.0, 0.15  # Readings made during a fade keep this much weight.
 REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from unsure to sure.
+LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such a row.
 
 # Motion.
 AT_REST = 0.15  # After standing this long, a row moves only together with something else.

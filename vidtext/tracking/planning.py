@@ -50,8 +50,12 @@ def plan(
     grown: list[Follower],
     unsettled: list[Follower],
     live: RectIndex[Follower],
+    large: float,
 ) -> Plan:
-    """Read the detected rows that hold a new word, and the tracks that none of those covers."""
+    """Read the detected rows that hold a new word, and the tracks that none of those covers.
+
+    Text may lie on top of a known row that is `large` pixels high.
+    """
     requests: Plan = []
     planned = RectIndex[Request]()
     accounted = RectIndex((r, r) for r in known)
@@ -66,7 +70,7 @@ def plan(
             requests.append((request, follower))
 
     for row in rows:
-        if any(_is_new(word, accounted) for word in row.words):
+        if any(_is_new(word, accounted, large) for word in row.words):
             ask(Request(row.rect, row.score, thorough=True), None)
     for follower in grown:
         assert follower.margin is not None
@@ -83,11 +87,11 @@ def _is_faint(request: Request) -> bool:
     return 0 < request.score < 0.6 and request.rect.length < 2 * request.rect.height
 
 
-def _is_new(word: FoundWord, known: RectIndex[Rect]) -> bool:
-    near = known.near(word.rect)
+def _is_new(word: FoundWord, known: RectIndex[Rect], large: float) -> bool:
     return all(
-        word.lies_over(rect) or word.rect.share_inside(rect.grown(*[0.3 * rect.height] * 2)) < 0.85
-        for rect in near
+        word.rect.share_inside(rect.grown(*[0.3 * rect.height] * 2)) < 0.85
+        or (rect.height >= large and word.lies_over(rect))
+        for rect in known.near(word.rect)
     )
 
 

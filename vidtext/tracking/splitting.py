@@ -7,7 +7,7 @@ import numpy as np
 from vidtext.geometry import Pose, Rect
 from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
-from vidtext.recognition.read import rectify
+from vidtext.recognition.read import part_under
 from vidtext.selection.select import change
 from vidtext.text.alphabet import is_cjk
 from vidtext.tracking import votes
@@ -40,11 +40,28 @@ def is_label(follower: Follower, met: list[Follower], now: float) -> bool:
     )
 
 
-def at_labels(seen: Observation, labels: list[Rect]) -> list[Observation]:
-    """A character or two beside a label are its edge, or cut by it, and are dropped."""
+def at_labels(
+    seen: Observation, labels: list[Rect], met: list[Follower], grey: Pixels
+) -> list[Observation]:
+    """Part labels from the tracks beside them, but not from text that has just been added."""
+    tracked, has_ticker = [f.rect for f in met], any(f.is_sliding for f in met)
+
+    def is_added(part: Observation) -> bool:
+        return not has_ticker and all(part.rect.overlap(rect) < 0.3 for rect in tracked)
+
+    parts: list[Observation] = []
+    for part in _split_at(seen, labels):
+        if parts and (is_added(part) or is_added(parts[-1])):
+            before, after = parts[-1].text.candidates, part.text.candidates
+            if not _are_apart(
+                votes.words(before)[-1], votes.words(after)[0], seen.rect.height, grey
+            ):
+                part = seen.part(parts.pop().text.candidates + after)
+        parts.append(part)
+    # A character or two beside a label are its edge, or cut by it.
     return [
         part
-        for part in _split_at(seen, labels)
+        for part in parts
         if len(part.text.candidates) > 2 or any(part.rect.share_inside(r) > 0.5 for r in labels)
     ]
 
@@ -98,13 +115,13 @@ def _are_apart(
 def _ground(grey: Pixels, word: votes.Characters) -> tuple[float, float]:
     """Return the grey level around a word, and its spread."""
     rect = votes.extent(word)
-    rim = np.asarray(rectify(grey, rect.grown(0, 0.08 * rect.height + 1)))[[0, -1]]
-    low, middle, high = np.quantile(rim, [0.25, 0.5, 0.75]).tolist()
+    rim = np.sort(part_under(grey, rect.grown(0, 0.08 * rect.height + 1))[0][[0, -1]], None)
+    low, middle, high = (int(rim[len(rim) * quarter // 4]) for quarter in (1, 2, 3))
     return middle, high - low
 
 
 def _is_still(place: Rect, grey: Pixels, before: Pixels) -> bool:
-    now, then = (np.asarray(rectify(pixels, place)) for pixels in (grey, before))
+    now, then = (part_under(pixels, place)[0] for pixels in (grey, before))
     return bool((change(now, then) > 40).mean() < 0.08)
 
 

@@ -21,12 +21,10 @@ from vidtext.tracking.observation import Observation, Request
 from vidtext.tracking.track import Ending, Track
 from vidtext.tracking.verdict import Judge, Verdict
 
-_LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such a row.
-
 
 class Tracker:
     def __init__(self, first: Frame, judge: Judge) -> None:
-        self._judge = judge
+        self._judge, self._large = judge, p.LARGE * first.height
         live: dict[Follower, None] = {}  # A set, in order of birth.
         # With `self` in this lambda, a cycle would keep the frames long after the run.
         self.history = History(first, lambda: [f.claim for f in live if f.track.score > 0.5])
@@ -53,9 +51,12 @@ class Tracker:
         return [f.claim for f in self._live if not f.changed and f not in self._due]
 
     @property
-    def filled(self) -> list[Rect]:
-        """Those of them that are too small for other text to lie on."""
-        return [rect for rect in self.known if rect.height < _LARGE * self.history.frame.height]
+    def moving(self) -> list[Rect]:
+        """Those of them that move or count, and are too small for other text to lie on."""
+        rects = (
+            f.claim for f in self._live if not f.changed and (f.is_moving or f.track.last_text)
+        )
+        return [rect for rect in rects if rect.height < self._large]
 
     @property
     def wanted(self) -> list[Rect]:
@@ -154,7 +155,9 @@ class Tracker:
         self._asked, unsettled = [], self._unsettled
         if rows or unsettled or self._grown:
             self._reindex()
-            self._asked = planning.plan(rows, self.known, self._grown, unsettled, self._index)
+            self._asked = planning.plan(
+                rows, self.known, self._grown, unsettled, self._index, self._large
+            )
         return [request for request, _ in self._asked]
 
     def update(self, readings: list[Reading]) -> None:
@@ -196,7 +199,7 @@ class Tracker:
     def _is_underneath(self, follower: Follower) -> bool:
         """Whether smaller text lies on a row that is still there, and spoils any reading of it."""
         rect = follower.rect
-        if rect.height < _LARGE * self.history.frame.height or not self._is_text(follower):
+        if rect.height < self._large or not self._is_text(follower):
             return False
         covered = any(f.rect.lies_over(rect) and self._is_text(f) for f in self._live)
         return covered and follower.place.match.share >= p.PRESENT
@@ -215,7 +218,7 @@ class Tracker:
             f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
         ]
         if labels:
-            return splitting.at_labels(seen, labels)
+            return splitting.at_labels(seen, labels, met, frame.grey)
         parts = splitting.split(seen, frame, self.history.previous)
         for follower in met if len(parts) > 1 else ():
             stands = follower.place.match.share >= p.PRESENT and not follower.is_sliding
