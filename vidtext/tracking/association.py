@@ -79,6 +79,8 @@ class Comparison:
         follower, kept, edits = self.follower, self.difference.kept, self.difference.edits
         if follower.is_sliding and not follower.changed:
             return True
+        if follower.changed and edits and kept and all(c.text in STRAY_MARKS for c in kept):
+            return False  # Only its bullet or prompt is left.
         unknown = [c for c in kept if c.text == UNKNOWN]  # They all read alike.
         gone = follower.changed and follower.place.match.share < p.PRESENT
         if gone and (not kept or follower.losses(kept).mean() > 1 - p.PRESENT):

@@ -282,7 +282,7 @@ class Tracker:
         track = follower.track
         for other in self._near(seen):
             if other.lost_at is None and seen.rect.overlap(other.rect) > 0.6:
-                _mark_echo(track, other.track)
+                self._share_ink(track, other)
         replaced = [old for old in before if old.end == frame.time]
         track.replaced = " ".join(old.text.symbols for old in replaced)
         for old in (old for old in replaced if old.end - old.start < p.BRIEF):
@@ -306,6 +306,21 @@ class Tracker:
         self._live[follower] = None
         self._index.add(follower.claim, follower)
 
+    def _share_ink(self, new: Track, other: Follower) -> None:
+        """Of two boxes on the same ink, the less legible stays only to spare further searches."""
+        old = other.track
+        has_stood = old.end - old.start >= p.BRIEF and self._is_text(other)
+        worse, better = sorted((new, old), key=_merit)
+        if has_stood and new.text.symbols in old.text.symbols:
+            worse, better = new, old
+        distinct = worse.text.confidence > SURE and len(worse.text.symbols) > 3
+        if distinct and worse.text.symbols not in better.text.symbols:
+            return
+        if worse is old and has_stood:  # An echo is never reported, and its words would be lost.
+            self._end(other, new.start, "lost")
+        else:
+            worse.is_echo = True
+
     def _end(self, follower: Follower, time: float, ending: Ending | None = None) -> None:
         track = follower.track
         del self._live[follower]
@@ -323,15 +338,10 @@ def _is_look_alike(follower: Follower, other: Follower) -> bool:
     return differ and min(rects[0].share_inside(rects[1]), rects[1].share_inside(rects[0])) > 0.7
 
 
+def _merit(track: Track) -> float:
+    return (not track.is_echo) * track.text.legibility * min(len(track.text.symbols), 8)
+
+
 def _precedence(seen: Observation) -> tuple[int, float]:
     """A whole row goes before its parts, and of a letter or two, the more legible reading."""
     return max(len(seen.text.candidates), 2), seen.text.legibility
-
-
-def _mark_echo(*overlapping: Track) -> None:
-    """Of two boxes on the same ink, the less legible stays only to spare further searches."""
-    worse, better = sorted(
-        overlapping, key=lambda t: (not t.is_echo) * t.text.legibility * min(len(t.text.symbols), 8)
-    )
-    distinct = worse.text.confidence > SURE and len(worse.text.symbols) > 3
-    worse.is_echo |= not distinct or worse.text.symbols in better.text.symbols
