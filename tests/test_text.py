@@ -74,7 +74,7 @@ def test_earlier_lines_settle_a_row_of_look_alikes(earlier, text):
 
 def test_another_models_text_is_not_respelled():
     words = ["привет", "TOPT", "किताब"]
-    assert [text for text, _ in logical_words(words, Script.CYRILLIC, verbatim=True)] == words
+    assert [text for text, _ in logical_words(words, Script.CYRILLIC, [True] * len(words))] == words
 
 
 def test_the_shipped_alphabet_is_the_trainers():

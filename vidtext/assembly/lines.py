@@ -105,7 +105,7 @@ def _described(
 ) -> tuple[Word, ...]:
     words = []
     visual = ["".join(c.text for c in word) for word in shown]
-    verbatim = any(c.verbatim for word in shown for c in word)
+    verbatim = [any(c.verbatim for c in word) for word in shown]
     times = [_times(word, start, end) for word in shown]
     earliest = min(first for first, _ in times)
     for text, indices in logical_words(visual, prefer, verbatim):

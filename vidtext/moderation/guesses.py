@@ -17,6 +17,7 @@ from vidtext.moderation.letters import length_of
 from vidtext.moderation.policy import Policy
 from vidtext.pipeline.shown import Searched
 from vidtext.recognition import closer_look
+from vidtext.recognition.ctc import words_of
 from vidtext.recognition.curves import CurveReading
 from vidtext.recognition.read import SURE
 from vidtext.results import Box, Event, Line, Word
@@ -140,7 +141,7 @@ class GuessWatcher:
 
 
 def _words(guess: CurveReading, frame: Frame) -> list[Word]:
-    groups = guess.words()
+    groups = words_of(guess.result.symbols)
     spelled = ["".join(symbol.text for symbol in group) for group in groups]
     times, box = (
         (round(frame.time, 3), round(frame.end, 3)),
@@ -148,7 +149,7 @@ def _words(guess: CurveReading, frame: Frame) -> list[Word]:
     )
     return [
         Word(text, *times, round(min(s.probability for i in own for s in groups[i]), 3), box)
-        for text, own in logical_words(spelled, verbatim=any(s.verbatim for s in guess.letters))
+        for text, own in logical_words(spelled, verbatim=[group[0].verbatim for group in groups])
     ]
 
 

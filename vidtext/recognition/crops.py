@@ -4,6 +4,7 @@ from statistics import fmean
 
 from PIL import Image
 
+from vidtext.recognition.ctc import words_of
 from vidtext.recognition.read import SURE
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.results import Recognition
@@ -36,8 +37,9 @@ def _confidence(reading: StripReading) -> float:
 
 
 def _recognition(reading: StripReading, prefer: Script) -> Recognition:
-    words = "".join(symbol.text for symbol in reading.symbols).split()
-    known = [word for word in words if UNKNOWN not in word]
-    verbatim = any(symbol.verbatim for symbol in reading.symbols)
-    text = " ".join(text for text, _ in logical_words(known, prefer, verbatim))
+    words = words_of(reading.symbols)
+    known = [word for word in words if all(symbol.text != UNKNOWN for symbol in word)]
+    spelled = ["".join(symbol.text for symbol in word) for word in known]
+    verbatim = [word[0].verbatim for word in known]
+    text = " ".join(text for text, _ in logical_words(spelled, prefer, verbatim))
     return Recognition(text, round(_confidence(reading), 3) if text else 0.0, unread=known != words)

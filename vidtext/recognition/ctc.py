@@ -22,6 +22,11 @@ class Symbol(NamedTuple):
     verbatim: bool = False  # From another model, so our own spelling rules do not apply.
 
 
+def words_of(symbols: list[Symbol]) -> list[list[Symbol]]:
+    groups = groupby(symbols, key=lambda symbol: symbol.text.isspace())
+    return [list(group) for is_space, group in groups if not is_space]
+
+
 class Choices:
     """The outputs of a classifier, and which of them may be chosen."""
 

@@ -4,7 +4,7 @@ import cmath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import fmean, median
 
 import numpy as np
@@ -94,10 +94,6 @@ class CurveReading:
     def merit(self) -> float:
         """Grows with the number of letters, but only if they are sure."""
         return sum(s.probability**2 - 0.3 if s.text.isalnum() else -0.1 for s in self.letters)
-
-    def words(self) -> list[list[Symbol]]:
-        groups = groupby(self.result.symbols, key=lambda symbol: symbol.text.isspace())
-        return [list(group) for is_space, group in groups if not is_space]
 
     def ink(self) -> np.ndarray:
         """Return the points of the frame that are taken for strokes."""

@@ -35,10 +35,6 @@ class ReadWord:
     clarity: float  # The same mean, with unknown symbols counted for what they are.
     characters: tuple[Symbol, ...] = ()  # Their positions are shares of `rect`'s length.
 
-    @property
-    def verbatim(self) -> bool:
-        return any(symbol.verbatim for symbol in self.characters)
-
 
 @dataclass(frozen=True)
 class Reading:

@@ -1,25 +1,30 @@
-"""A PP-OCR recognition model, for the rows that vidtext's own doubts, or for all of them."""
+"""A PP-OCR recognition model, for the words that vidtext's own doubts, or for all of them."""
 
 import math
 import unicodedata
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import yaml
 from PIL import Image
 
 from vidtext.errors import ModelError
+from vidtext.geometry import runs
 from vidtext.inference.hub import SETTINGS
 from vidtext.inference.networks import Network
 from vidtext.inference.pixels import STRIP_STRETCH
 from vidtext.recognition.ctc import Decoder, Symbol
+from vidtext.recognition.read import SURE
 from vidtext.recognition.recognize import Recognizer, StripReading, batches_by_width, resized
 from vidtext.text.alphabet import BLANK, UNKNOWN, compose, spell
 from vidtext.text.scripts import Script, resolve_twins
 
 _HEIGHT, _WIDTH_STEP, _STRIDE = 48, 32, 8
-_DOUBTFUL = 0.97  # A row with a symbol below this goes to the second reader.
+_OVERCONFIDENCE = 3  # Where we are in doubt, its chances to this power are nearer the truth.
+_SHORT = 5  # Symbols.
 _UPRIGHT_STROKES = str.maketrans("I|", "ll")
 _CONVINCING = 0.9  # What its reading of an unknown script must reach.
 
@@ -61,6 +66,22 @@ class PaddleModel:
         return sum(sure) < _CONVINCING
 
 
+class _Part(NamedTuple):
+    """Some of a row's symbols, and the shares of its width between which they stand."""
+
+    places: slice
+    left: float
+    right: float
+
+    def cut_from(self, crop: Image.Image) -> Image.Image:
+        left = min(round(self.left * crop.width), crop.width - 1)
+        return crop.crop((left, 0, max(round(self.right * crop.width), left + 1), crop.height))
+
+    def placed(self, symbols: list[Symbol]) -> list[Symbol]:
+        width = self.right - self.left
+        return [s._replace(position=self.left + s.position * width) for s in symbols]
+
+
 class SecondReader:
     """Keeps the better of two readings. vidtext's network still finds the strokes."""
 
@@ -72,15 +93,46 @@ class SecondReader:
         self, crops: list[Image.Image], stretch: float = STRIP_STRETCH
     ) -> list[StripReading]:
         readings = self._own(crops, stretch)
-        asked = [i for i, r in enumerate(readings) if self._always or self._is_worth_asking(r)]
-        for index, symbols in zip(asked, self._model([crops[i] for i in asked]), strict=True):
-            if self._always or _is_better(symbols, readings[index].symbols):
+        asked = [
+            (index, part)
+            for index, reading in enumerate(readings)
+            for part in self._parts_to_ask(reading.symbols)
+        ]
+        answers = self._model([part.cut_from(crops[index]) for index, part in asked])
+        # From right to left, so that the places of a row's other parts still hold.
+        for (index, part), theirs in reversed(list(zip(asked, answers, strict=True))):
+            symbols = list(readings[index].symbols)
+            if self._always or _is_better(theirs, symbols[part.places]):
+                power = 1 if self._always else _OVERCONFIDENCE
+                tempered = [s._replace(probability=s.probability**power) for s in theirs]
+                symbols[part.places] = part.placed(tempered)
                 readings[index] = replace(readings[index], symbols=symbols)
         return readings
 
-    def _is_worth_asking(self, reading: StripReading) -> bool:
-        doubtful = any(s.probability < _DOUBTFUL or s.text == UNKNOWN for s in reading.symbols)
-        return (doubtful or not reading.symbols) and self._model.can_spell(reading.symbols)
+    def _parts_to_ask(self, symbols: list[Symbol]) -> list[_Part]:
+        """Return the runs of doubtful words. The others stay ours, and cost nothing more."""
+        if self._always:
+            return [_Part(slice(None), 0, 1)]
+        if not self._model.can_spell(symbols):
+            return []
+        doubtful = [*map(_is_doubtful, symbols)]
+        spaces = [i for i, s in enumerate(symbols) if s.text == " " and not doubtful[i]]
+        marked = np.zeros(len(symbols), bool)
+        for before, after in pairwise([-1, *spaces, len(symbols)]):
+            marked[before + 1 : after] = any(doubtful[before + 1 : after])
+        # A cut costs context, so a short word between doubtful ones goes along.
+        edges = [0.0, *(symbol.position for symbol in symbols), 1.0]
+        return [
+            _Part(slice(start, stop), edges[start], edges[stop + 1])
+            for start, stop in runs(marked, bridge=_SHORT)
+        ]
+
+
+def _is_doubtful(symbol: Symbol) -> bool:
+    """Between I and l, the second reader knows no better."""
+    shape = symbol.text.translate(_UPRIGHT_STROKES)
+    alike = (p for text, p in symbol.alternatives if text.translate(_UPRIGHT_STROKES) == shape)
+    return symbol.text == UNKNOWN or symbol.probability + sum(alike) < SURE
 
 
 def _is_better(theirs: list[Symbol], ours: list[Symbol]) -> bool:
