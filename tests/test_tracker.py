@@ -2,6 +2,7 @@
 
 import cmath
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.fake_pipeline import PITCH, SIZE, Drawn, World, track
 from tests.support import timed
+from vidtext.detection.find import FoundWord
 from vidtext.detection.rows import Row
 from vidtext.geometry import Pose, Rect
 from vidtext.text.alphabet import UNKNOWN
@@ -215,3 +217,33 @@ def test_a_headline_wiped_in_beside_a_moving_label_is_one_line(monkeypatch):
 
     monkeypatch.setattr(World, "detect", as_one_row)
     assert [line.text for line in track(show, 2).lines] == ["NEWS", headline]
+
+
+def test_a_better_reading_of_a_part_does_not_cost_the_row_its_other_words(monkeypatch):
+    whole, read = "Breaking now Rivers rise again", World.read
+
+    def show(time):
+        return [Drawn(whole, 100, 310, probability=0.88)]
+
+    def with_a_tall_part(world, rect):
+        reading = read(world, rect)
+        if world.frame.time < 1:
+            return reading
+        words = [
+            replace(
+                word,
+                rect=word.rect.grown(0, 12),
+                characters=tuple(c._replace(probability=0.99) for c in word.characters),
+            )
+            for word in reading.words[1:]
+        ]
+        return replace(reading, words=words)
+
+    def with_a_tall_row(world):
+        box = Rect(334, 310, 252, 40 if world.frame.time == 1 else 0)
+        return [Row(box, [FoundWord(box, 0.98)])] if box.height else detect(world)
+
+    detect = World.detect
+    monkeypatch.setattr(World, "read", with_a_tall_part)
+    monkeypatch.setattr(World, "detect", with_a_tall_row)
+    assert whole in [line.text for line in track(show, 1.5).lines]

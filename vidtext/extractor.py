@@ -54,7 +54,7 @@ class Extractor:
     threads: how many cores to use; by default, all. The result does not depend on it.
     language: codes such as "ru" or "en,ar". They narrow the alphabet; none is needed.
     models: a folder written by `python -m models.export`.
-    second_reader: a PP-OCR recognition model for the rows that vidtext doubts: "ppocr", a Hugging
+    second_reader: a PP-OCR recognition model for the words that vidtext doubts: "ppocr", a Hugging
         Face id, or a path.
     recognizer: such a model, to read every row in place of vidtext's.
     """

@@ -59,7 +59,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--second-reader",
         metavar="MODEL",
-        help="a PP-OCR model for doubtful rows: ppocr, a Hugging Face id or a path",
+        help="a PP-OCR model for doubtful words: ppocr, a Hugging Face id or a path",
     )
     add("--recognizer", metavar="MODEL", help="such a model, for every row")
 

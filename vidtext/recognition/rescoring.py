@@ -18,7 +18,8 @@ _BEAM, _WIDEST_LAG = 8, 6.0  # Paths, and nats behind the best.
 _BEYOND_DOUBT = 0.9995  # As I and l are with serifs.
 _SCRAWL = 0.4  # A mean probability.
 _PLAIN = 0.97  # A symbol this sure stays, even in a misspelled word.
-_WEIGHT = 0.55  # Of the language, against the picture.
+# Of the language, against the picture. The namer of CJK characters knows their frequencies already.
+_WEIGHT, _WEIGHT_CJK = 0.55, 0.4
 # In nats. Each symbol is paid back a typical cost, or the shortest spelling would always win.
 _TYPICAL, _TYPICAL_CJK = 3.3, 7.0
 _SPACE, _COMMON_SIGN, _RARE_SIGN, _ODD_NEIGHBOURS, _MIXED_SCRIPTS = 0.5, 3.5, 10.0, 4.0, 12.0
@@ -93,8 +94,9 @@ class Rescorer:
             cost = self._ngrams.cost(language, letters, BOUNDARY) if word else 0
             cost += _sign_cost(context, symbol)
             odd = symbol.isdigit() and last.isalpha() and last.isascii()
-        typical = _TYPICAL_CJK if is_cjk(symbol) and is_letter(symbol) else _TYPICAL
-        return _WEIGHT * (cost + _ODD_NEIGHBOURS * odd - typical)
+        if is_cjk(symbol) and is_letter(symbol):
+            return _WEIGHT_CJK * (cost - _TYPICAL_CJK)
+        return _WEIGHT * (cost + _ODD_NEIGHBOURS * odd - _TYPICAL)
 
 
 def _extended(
