@@ -2,6 +2,7 @@
 
 import io
 import threading
+from dataclasses import replace
 
 import av
 import numpy as np
@@ -9,10 +10,12 @@ import pytest
 from PIL import Image
 
 from models.synth.video import Caption, frames
-from tests.support import CUES, DEJAVU, clip, run, timed
+from tests.support import CUES, DEJAVU, clip, line, run, timed, transcript
 from tests.test_images import picture, saved
-from vidtext import Limits, OptionError, Options, OutputError, Policy
+from vidtext import Finding, Limits, OptionError, Options, OutputError, Policy, Word
+from vidtext.coverage import Timeline
 from vidtext.media.file import FileSource
+from vidtext.redaction.covers import covers_of, matched
 
 
 def decoded(path):
@@ -194,3 +197,19 @@ def test_refusals(extractor, plain_clip, tmp_path):
         extractor.redact(saved(picture("Open"), "PNG"), tmp_path / "a.mp4")
     with pytest.raises(OptionError, match="roles"):
         extractor.redact(plain_clip, tmp_path / "a.mp4", roles=["subtitles"])
+
+
+def test_a_typed_word_is_covered_from_its_first_letter():
+    words = (
+        Word("To:", 0, 9, 1, (0.1, 0.1, 0.2, 0.2)),
+        Word("a@b.org", 3, 9, 1, (0.3, 0.1, 0.6, 0.2)),
+    )
+    typed = transcript(replace(line("To: a@b.org", 0, 9), words=words))
+    found = Finding("email", "email", "a@b.org", 3, 9, words[1].box, 1)
+    (box,) = Timeline(covers_of(typed, matched(typed, found))).boxes_at(1)
+    assert 0.2 < box[0] < 0.3
+
+
+def test_a_mask_in_webp_is_exact(extractor, tmp_path):
+    extractor.redact(saved(picture("Open daily"), "PNG"), tmp_path / "mask.webp", mask=True)
+    assert set(np.unique(Image.open(tmp_path / "mask.webp"))) == {0, 255}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,12 +65,17 @@ def matched(transcript: Transcript, match: Finding | Unread) -> list[Text]:
     owners: list[Line | Unread] = [*transcript.lines, *transcript.unread]
     near = [owner for owner in owners if owner.start <= match.end and match.start <= owner.end]
     words: list[Text] = [
-        owner if owner.path and not word.path else word
-        for owner in near
-        for word in owner.words
-        if _is_within(word, match)
+        _place_of(word, owner) for owner in near for word in owner.words if _is_within(word, match)
     ]
     return words or [Unread(match.start, match.end, match.box)]
+
+
+def _place_of(word: Word, owner: Line | Unread) -> Text:
+    """Return what to cover so that a word never shows."""
+    if owner.path:
+        return word if word.path else owner
+    # A word that is typed has shown its first letters before its own start.
+    return replace(word, start=owner.start, end=owner.end)
 
 
 def _is_within(word: Word, match: Finding | Unread) -> bool:
@@ -85,7 +90,7 @@ def _covers_for(text: Text, size: tuple[int, int]) -> Iterator[Cover]:
     slanted = isinstance(text, Line) and 5 < text.angle % 90 < 85
     if isinstance(text, Line) and slanted and all(w.path or not text.path for w in text.words):
         for word in text.words:  # The box around the whole row would be mostly picture.
-            yield from _covers_for(word, size)
+            yield from _covers_for(_place_of(word, text), size)
         return
     boxes = np.array([text.box, *(point.box for point in text.path)])
     width, height = ((boxes[:, 2:] - boxes[:, :2]) * size).max(0).tolist()

@@ -24,6 +24,7 @@ IMAGE_FORMATS = {
     ".tif": "TIFF",
     ".tiff": "TIFF",
 }
+_LOSSY = ("JPEG", "WEBP")
 _BLACK, _WHITE, _NO_COLOUR = 16, 235, 128  # In video's limited range.
 _TIME_BASE = Fraction(1, 90000)
 
@@ -34,7 +35,7 @@ def write_still(frame: Frame, covers: Timeline, file: IO[bytes], kind: str, as_m
     if not as_mask:
         image = Image.fromarray(np.array(frame.colour))
         image.paste("black", mask=mask)
-    image.save(file, kind, **({"quality": 95} if kind in ("JPEG", "WEBP") else {}))
+    image.save(file, kind, **({"quality": 95, "lossless": as_mask} if kind in _LOSSY else {}))
 
 
 def write_video(
