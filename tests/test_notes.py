@@ -72,6 +72,29 @@ def test_slides_that_differ_in_a_number_lose_nothing():
     ) == ["2023", "2024"]
 
 
+@pytest.mark.parametrize(
+    ("second", "sections"),
+    [
+        ("Which cache is the largest?", 2),
+        ("Which cache is", 2),
+        ("Which cache is the fastest? Why?", 1),
+        ("Which cache is the fastesl?", 1),
+    ],
+)
+def test_a_reworded_slide_is_another_but_a_typed_or_misread_one_is_not(second, sections):
+    first = row("Which cache is the fastest?", 0.1, 0.3, 0, 2)
+    assert notes(title("Quiz"), first, row(second, 0.1, 0.3, 2)).count("## ") == sections
+
+
+def test_a_row_whose_bullet_was_not_read_is_not_joined_to_the_one_above():
+    rendered = notes(row("• Reads are much faster", 0.1, 0.3), row("Memory use falls", 0.104, 0.36))
+    assert "faster\n" in rendered
+
+
+def test_a_greater_than_sign_stays_with_its_amount():
+    assert "\\> 90% are hits" in notes(row("• Mix", 0.1, 0.3), row("> 90% are hits", 0.1, 0.36))
+
+
 def test_a_slide_that_comes_back_is_listed_once():
     slides = [title(text, 3 * n, 3 * n + 3) for n, text in enumerate(["One", "Two", "One"])]
     slides.append(row("3", 0.95, 0.95, 6, 9, 0.02, "subtitle"))

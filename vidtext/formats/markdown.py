@@ -16,7 +16,8 @@ from vidtext.results import Line, enclosing
 from vidtext.text.direction import is_rtl
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=:]")
-_MARKER = re.compile(r"[•·▪■●○◦・]\s*|[-–—*>»°]\s+|(?P<number>\d{1,2})[.)]\s+")
+# Before an amount, as in "> 90%", the sign is no bullet.
+_MARKER = re.compile(r"[•·▪■●○◦・]\s*|[-–—*»°]\s+|>\s+(?![$€£¥]?\d)|(?P<number>\d{1,2})[.)]\s+")
 _STOPS = tuple(".!?:。！？：")
 _LARGER = 1.2  # How much larger type must be to stand out.
 
@@ -125,7 +126,7 @@ def _wraps(entry: _Entry, row: Line, near: list[Line]) -> bool:
     first_word = pitch(row) * (4 if unspaced else len(row.text.split()[0]) + 3)
     is_full = above.box[2] - above.box[0] + first_word > 0.9 * widest
     if entry.marker:  # An item's further rows begin under its text.
-        hangs = 0 < _indent(row) - _indent(entry.rows[0]) < 6 * pitch(row)
+        hangs = 0.8 < (_indent(row) - _indent(entry.rows[0])) / pitch(row) < 6
         is_flush = abs(_indent(row) - _text_margin(entry)) < 0.8 * pitch(row)
         return hangs and len(above.text) > 15 and (is_full or (is_flush and row.text[0].islower()))
     shift = abs(_indent(row) - _indent(above)) / pitch(row)

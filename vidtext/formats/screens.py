@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import LCSseq
 
 from vidtext.assembly.passages import are_level, height
 from vidtext.results import Line
@@ -127,7 +128,9 @@ class _Page:
             tops = [line.box[1] + offset for line in others.values()]
             gone = {row for row in gone if min(tops) <= row.line.box[1] <= max(tops)}
         lost = (self._lost | gone) - set(found.values())
-        kept_area, lost_area = _area(found.values()), _area(lost)
+        # A row that says something else counts as gone, however much of it stays.
+        reworded = {row for k, row in found.items() if not scrolled and _rewords(look[k], row.line)}
+        kept_area, lost_area = _area(set(found.values()) - reworded), _area(lost | reworded)
         most_lost = 0.5 if scrolled else _MOST_LOST
         if lost_area > most_lost * (lost_area + kept_area) or self._has_new_title(lost):
             return False
@@ -235,6 +238,14 @@ def _are_alike(first: str, second: str) -> bool:
         return True
     same_numbers = re.findall(r"\d+", first) == re.findall(r"\d+", second)
     return same_numbers and fuzz.ratio(first, second) >= _ALIKE
+
+
+def _rewords(new: Line, old: Line) -> bool:
+    """Whether a row has lost more letters than a misreading would. Typing only adds some."""
+    if new.text == old.text or any(x.path or x.end - x.start <= _GLIMPSE for x in (new, old)):
+        return False
+    before, after = (re.sub(r"[\W_]", "", x.text.casefold()) for x in (old, new))
+    return len(before) - LCSseq.similarity(before, after) > 1
 
 
 def _worth(line: Line) -> float:
