@@ -42,19 +42,28 @@ _NOT_ONE_TERM = [
             r"\\|\.[*+]|\w[\[{].*[\]}]|^\^|\(\?|\(\w*\|",
             "looks like a regular expression; put it between slashes",
         ),
+        (r"^/.+/[gimsux]+$", "has flags after its last slash; drop them, as case is ignored"),
+        (r"[^\W\d]\([^\W\d]+\)", "has optional letters; list each spelling, or end it with *"),
         (r"[\x01-\x08\x0e-\x1f]", "holds control codes"),
-        (r"^%\w.*%$", "looks like an SQL pattern; the wildcard is *"),
+        (
+            r"^%\w.*%$|^%[^\W\d]|[^\W\d]%$|[^\W\d]\?[^\W\d]",
+            "has % or ? as a wildcard; use * at a word's end, or an /expression/",
+        ),
         (
             r"^#[A-Z/0]+[?!]$|^\d[.,]\d+E\+\d+$|^=\S",
             "is a spreadsheet's formula, error or rounding",
         ),
-        (r"^\d+[.)]\s+\D", "looks like an item of a numbered list; remove the number"),
+        (
+            r"^(\d+\.|\(?(\d+|[a-z])\))\s+\D",
+            "looks like an item of a numbered list; remove the number",
+        ),
         (
             r"\s(#|//|--)(\s|$)|\s\s#|\s\(\D*\)$",
             "seems to hold a comment; give it a row of its own",
         ),
         (
-            r"(?<!\d),|,(?!\d)|[;\t\n\r，、；،؛]"
+            r"(?<!\d),|,(?!\d)|[;\t-\r\x85\u2028\u2029，、；،؛]"
+            r'|"\s+"|[a-z"] (OR|AND) [a-z"]|\s[·•]\s'
             r"|\s\|\s|\w\w\|\w\w|\s/\s|\S {3,}\S|\w ?(: |=)|\D\s[-–—]\s",
             "looks like several terms or columns; put each term on a row of its own, head the "
             "columns term,category,severity, or drop the punctuation from a phrase",
@@ -165,8 +174,10 @@ def _check_order_of_columns(rows: list[Row]) -> None:
         return
     firsts, seconds = ({cells[column] for _, cells in wide} for column in (0, 1))
     is_list = len(wide) == 1 and len(wide[0][1]) == 2
-    is_numbered = all(first.isdigit() and len(first) < 7 for first in firsts)
-    if is_list or is_numbered or len(firsts) < min(len(seconds), 0.8 * len(wide)):
+    # The first row may be a header in other words, such as "id,name" or "category,name".
+    is_numbered = all(re.fullmatch(r"\d{1,6}", cells[0]) for _, cells in wide[1:] or wide)
+    is_misplaced = _column(wide[0][1][0]) in ("category", "severity")
+    if is_list or is_numbered or is_misplaced or len(firsts) < min(len(seconds), 0.8 * len(wide)):
         raise ValueError(f"row {wide[0][0]}: it is unclear which cells are terms; {advice}")
 
 
