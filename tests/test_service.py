@@ -63,6 +63,17 @@ def test_scan_takes_terms_as_text_or_as_a_file(served, plain_clip):
     status, cause = refusal(served.client.post("/v1/scan", files=files))
     assert status == 422 and cause.startswith("list.txt: it is not UTF-8")
     assert refusal(served.post("scan", plain_clip)) == (422, "give terms, contacts=true or both")
+    assert "terms=@" in refusal(served.post("scan", plain_clip, terms="blocklist.txt"))[1]
+
+
+def test_unread_text_never_looks_like_none(served, plain_clip):
+    assert "vidtext-notice" not in served.post("extract", plain_clip, format="srt").headers
+    response = served.post("extract", plain_clip, format="txt", min_confidence=1)
+    assert response.headers["vidtext-notice"] == "unread text in 2 places, first at 00:00:00.400"
+    job = served.submit(plain_clip, min_confidence=1)
+    assert wait_for(lambda: served.client.get(job).json()["unread"]) == 2
+    notice = served.client.get(f"{job}/result?format=srt").headers["vidtext-notice"]
+    assert "no subtitles" in notice and "unread text" in notice
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from pathlib import Path
 from vidtext.cli import arguments
 from vidtext.cli.output import Output, add_output_options, render
 from vidtext.cli.task import Task
-from vidtext.cli.terminal import Bars, Status, counted, say, say_skipped, stop_on_signals, worst
+from vidtext.cli.terminal import Bars, Status, say, say_skipped, stop_on_signals, worst
 from vidtext.errors import InputError, OutputError, VidtextError
 from vidtext.files import check_writable
+from vidtext.formats.notices import counted
 from vidtext.formats.registry import Document
 from vidtext.media.logins import redacted
 from vidtext.pipeline import batch

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import vidtext
 from vidtext.cli import arguments
 from vidtext.cli.output import Output, add_output_options, render
-from vidtext.cli.terminal import Bars, Status, counted, print_json, say, say_skipped, worst
+from vidtext.cli.terminal import Bars, Status, print_json, say, say_skipped, worst
 from vidtext.errors import InputError, OptionError, OutputError
 from vidtext.formats.escaping import printable
+from vidtext.formats.notices import counted
 from vidtext.formats.subtitles import timestamp
 from vidtext.pipeline.batch import below_common_folder
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vidtext.cli import arguments
-from vidtext.cli.terminal import counted, say
+from vidtext.cli.terminal import say
 from vidtext.errors import OptionError
 from vidtext.files import MEDIA_SUFFIXES, is_database, place_for_partial
 from vidtext.formats import editing, registry
 from vidtext.formats.escaping import printable
+from vidtext.formats.notices import omissions
 from vidtext.formats.subtitles import timestamp
 from vidtext.pipeline import batch
 from vidtext.results import Role
@@ -116,17 +117,9 @@ class Output:
         else:
             heading = f"==> {printable(name)} <==\n" if self.several else ""
             sys.stdout.write(heading + rendered.text)
-        kept = registry.selection(transcript, self.format, self.roles)
-        if self.format in registry.SUBTITLE_FORMATS and not self.edits.cues(kept.lines):
-            which = f" in {self.edits.script} script" if self.edits.script else ""
-            say(f"{name}: no subtitles{which} were found, so the result shows nothing")
-        if left_out := len(transcript.lines) - len(kept.lines):
-            say(f"{name}: {counted(left_out, 'line')} left out by role; --role all keeps them")
-        if transcript.unread:
-            say(
-                f"{name}: unread text in {counted(len(transcript.unread), 'place')}, first at "
-                f"{timestamp(transcript.unread[0].start)}"
-            )
+        hint = "; --role all keeps them"
+        for omission in omissions(transcript, self.format, self.roles, self.edits, hint):
+            say(f"{name}: {omission}")
         say_problems(name, transcript)
         return path
 

@@ -6,7 +6,8 @@ import sys
 from vidtext.cli import arguments
 from vidtext.cli.output import roles_named, say_problems
 from vidtext.cli.policy import add_policy_options, asks_for_policy, policy_from
-from vidtext.cli.terminal import Bars, Status, counted, say, stop_on_signals
+from vidtext.cli.terminal import Bars, Status, say, stop_on_signals
+from vidtext.formats.notices import counted
 from vidtext.media.logins import redacted
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from vidtext.formats.escaping import printable, to_json
+from vidtext.formats.notices import counted
 
 
 class Status(IntEnum):
@@ -32,10 +33,6 @@ def say(message: str) -> None:
 
 def print_json(value: Any) -> None:
     print(to_json(value), flush=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def say_skipped(paths: Sequence[Path], judged_by: str) -> None:

@@ -26,7 +26,7 @@ _GRACE = 2.0  # The same after `stop`. Nobody wants that answer, and rendering w
 
 @dataclass(frozen=True)
 class Answer:
-    summary: dict[str, Any]  # `complete`, and a scan's `verdict` or a transcript's `lines`.
+    summary: dict[str, Any]  # `complete`, and a scan's `verdict` or else `lines` and `unread`.
     transcript: Transcript | None
     rendered: str | None  # A scan's report as JSON, or the transcript in the request's layout.
 
@@ -97,7 +97,8 @@ class _Task:
         result = extractor.extract(path, request.options, progress=progress, stop=stop)
         result = _named(result, request.name)
         rendered = request.layout.render(result) if request.layout else None
-        return Answer({"complete": result.complete, "lines": len(result.lines)}, result, rendered)
+        counts = {"lines": len(result.lines), "unread": len(result.unread)}
+        return Answer({"complete": result.complete, **counts}, result, rendered)
 
 
 def _named(transcript: Transcript, name: str) -> Transcript:

@@ -60,6 +60,7 @@ class JobState:
     error: str | None = None
     complete: bool | None = None
     lines: int | None = None
+    unread: int | None = None  # Places with text that could not be read.
     verdict: str | None = None
 
 

@@ -1,6 +1,7 @@
 """The routes' parameters. Each may come in the query or as a field of the form."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from fastapi import HTTPException, Request
@@ -54,6 +55,11 @@ class Parameters(BaseModel):
 
 def _value(name: str, values: list[TermFile]) -> object:
     if name in _TERM_FILES:
+        # Taken as a term, a file's name would match nothing, and every upload would be clean.
+        if any(re.fullmatch(r".+\.(txt|csv|tsv)", text, re.I) for at, text in values if at == name):
+            raise HTTPException(
+                422, f"{name} must be an upload, not a name: curl -F {name}=@list.txt"
+            )
         return tuple(values)
     texts = [text for _, text in values]
     return texts if name in ("role", "region") else texts[-1]

@@ -18,6 +18,7 @@ from vidtext import __version__
 from vidtext.errors import LimitError, OptionError
 from vidtext.formats import registry
 from vidtext.formats.escaping import to_json
+from vidtext.formats.notices import omissions
 from vidtext.library.reader import Answer
 from vidtext.library.request import Layout, Request
 from vidtext.library.uploads import JobState
@@ -67,8 +68,7 @@ async def extract(http: Http, service: TheService) -> Response:
         request = Request(form.filename, options, layout=given.layout)
         answer = await _answer(http, service, upload, request)
     assert answer.transcript and answer.rendered is not None
-    reasons = [problem.reason for problem in answer.transcript.problems]
-    return _transcript_response(answer.rendered, request.name, given, reasons)
+    return await asyncio.to_thread(_response, answer.rendered, answer.transcript, given)
 
 
 @router.post("/scan", openapi_extra=Scan.as_form())
@@ -142,9 +142,7 @@ def get_result(job: TheJob, given: Annotated[Rendering, Query()], service: TheSe
         transcript = service.uploads.transcript(job.id)
         has_preview = given.layout == _PREVIEW
         stored = service.uploads.rendered(job.id) if has_preview else None
-    rendered = stored or given.layout.render(transcript)
-    reasons = [problem.reason for problem in transcript.problems]
-    return _transcript_response(rendered, job.name, given, reasons)
+    return _response(stored or given.layout.render(transcript), transcript, given)
 
 
 @router.get("/search")
@@ -238,14 +236,17 @@ async def _answer(http: Http, service: Service, upload: Path, request: Request) 
     return done.result()
 
 
-def _transcript_response(text: str, name: str, given: Rendering, gaps: list[str]) -> Response:
+def _response(text: str, transcript: Transcript, given: Rendering) -> Response:
+    name, gaps, layout = transcript.source.name, transcript.problems, given.layout
     hides_gaps = bool(gaps) and given.format not in registry.SHOW_THEIR_GAPS
     if hides_gaps and not given.partial:
         raise HTTPException(
-            422, f"{name}: the result is incomplete: {gaps[0]}; partial=true accepts it"
+            422, f"{name}: the result is incomplete: {gaps[0].reason}; partial=true accepts it"
         )
     extension = registry.EXTENSIONS[given.format]
     filename = PurePath(name).stem + (".partial" if hides_gaps else "") + extension
     headers = {"content-disposition": f"inline; filename*=UTF-8''{quote(filename, safe='')}"}
+    if lacking := "; ".join(omissions(transcript, layout.format, layout.roles, layout.edits)):
+        headers["vidtext-notice"] = lacking
     media_type = _MEDIA_TYPES.get(PurePath(filename).suffix, "text/plain")
     return Response(text, headers=headers, media_type=media_type)

@@ -25,7 +25,9 @@ function call(method, path, { body, type = "json", onSend } = {}) {
     request.onerror = () => fail("The service cannot be reached.");
     request.onabort = () => fail("Cancelled.");
     request.onload = async () => {
-      if (request.status < 300 && type === "blob") return resolve(request.response);
+      if (request.status < 300 && type === "blob") {
+        return resolve({ file: request.response, notice: request.getResponseHeader("Vidtext-Notice") });
+      }
       const answer = await request.response.text().then(JSON.parse).catch(() => ({}));
       if (request.status < 300) resolve(answer);
       else fail(answer.detail ?? `The service answered with status ${request.status}.`);
@@ -84,10 +86,10 @@ class Row {
         await sleep(RETRY_MS);
         continue;
       }
-      const { name, status, progress, lines, complete, error } = this.job;
+      const { name, status, progress, lines, unread, complete, error } = this.job;
       this.name.textContent = this.name.title = name;
       if (status === "done") {
-        const found = `${lines} ${lines === 1 ? "line" : "lines"} found`;
+        const found = `${lines} ${lines === 1 ? "line" : "lines"} found${unread ? `, ${unread} unread` : ""}`;
         if (complete) this.show(found);
         else this.show(`${found}, but part of the file was not read`, undefined, "incomplete");
         return shown ? undefined : this.open();
@@ -107,15 +109,15 @@ class Row {
 
   async open() {
     present(this);
-    const page = await this.result("html");
+    const { file } = await this.result("html");
     if (shown !== this) return;
-    $("report").src = URL.createObjectURL(page);
+    $("report").src = URL.createObjectURL(file);
     $("report").hidden = false;
   }
 
   async download(format) {
-    const file = await this.result(format), link = document.createElement("a");
-    if (!file.size) throw new Error(`${this.job.name} has no lines for this format. Try the report.`);
+    const { file, notice } = await this.result(format), link = document.createElement("a");
+    $("notice").textContent = notice ? `${this.job.name}: ${notice}.` : "";
     const stem = this.job.name.replace(/\.[^.]*$/, "") + (this.job.complete ? "" : ".partial");
     // Typed as bytes, so that the browser keeps the extension.
     link.href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
