@@ -16,7 +16,7 @@ from tests.support import CUES, ROOT, VIDTEXT, line, poisoned, run, timed, trans
 from vidtext import Extractor, Library, LibraryError, OptionError, Transcript
 from vidtext.library.database import schema
 from vidtext.library.jobs import Jobs
-from vidtext.library.store import Outcome, fingerprint
+from vidtext.library.store import UPLOADED, Outcome, fingerprint
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -80,6 +80,14 @@ def test_search_marks_changed_and_missing_files(library, db, tmp_path):
     assert [hit.stale for hit in library.search("hi")] == ["changed", "missing", None]
     rows = run("search", "hi", "--db", db).stdout.splitlines()
     assert [row.split("\t")[3:] for row in rows] == [["[file changed]"], ["[file missing]"], []]
+
+
+def test_removing_missing_files_spares_the_results_of_uploads(library, db, tmp_path):
+    with library.store.database.writing() as connection:
+        for name, mark in ("gone.mp4", "5:1"), ("upload.mp4", UPLOADED):
+            library.store.put(Outcome(tmp_path / name, mark, transcript(line("hi"))), connection)
+    run("remove", "--missing", tmp_path, "--db", db)
+    assert [entry.path for entry in library.entries()] == [str(tmp_path / "upload.mp4")]
 
 
 def test_older_versions_of_sqlite(tmp_path, monkeypatch):

@@ -148,7 +148,7 @@ def run_search(given: argparse.Namespace) -> Status:
     if stale := {hit.path for hit in hits if hit.stale}:
         say(
             f"{counted(len(stale), 'file')} changed or missing since being read: "
-            "run `vidtext index`, or `vidtext remove --missing`"
+            "run `vidtext index`, or `vidtext remove --missing FOLDER`"
         )
     if not hits:
         say(
@@ -208,12 +208,7 @@ def run_remove(given: argparse.Namespace) -> Status:
     with vidtext.Library(given.db, create=False) as library:
         paths = given.paths
         if given.missing:
-            paths = [
-                entry.path
-                for path in paths
-                for entry in library.entries(path)
-                if not os.path.exists(entry.path)
-            ]
+            paths = [gone for path in paths for gone in library.store.missing(path)]
         removed = library.remove(*paths) if paths else 0
     say(f"{counted(removed, 'file')} removed from the library")
     return Status.DONE if removed or given.missing else Status.FAILED

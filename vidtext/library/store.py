@@ -111,6 +111,15 @@ class Store:
                 )
             ]
 
+    def missing(self, below: str) -> list[Path]:
+        """List the files that no longer exist. An upload's file is never meant to."""
+        query = sql.select(files.c.path).where(
+            _at_or_below(canonical(below)), files.c.fingerprint != UPLOADED
+        )
+        with self.database.reading() as connection:
+            paths = connection.scalars(query).all()
+        return [Path(os.fsdecode(path)) for path in paths if not os.path.exists(path)]
+
     def transcript(self, path: Path) -> Transcript:
         with self.database.reading() as connection:
             row = connection.execute(
