@@ -190,3 +190,10 @@ def test_style_survives_json(tmp_path):
     styled = transcript(replace(line("Hi"), italic=True, colour="#ffff00"))
     styled.save(tmp_path / "a.json")
     assert Transcript.load(tmp_path / "a.json") == styled
+
+
+@pytest.mark.parametrize("text", ["then we all said that it was fine", "- Hi. How are you?"])
+def test_a_growing_caption_is_said_once_past_any_limit(text):
+    words = text.split()
+    states = [line(" ".join(words[: n + 1]), 1.2 * n, 1.2 * n + 1.2) for n in range(len(words))]
+    assert [cue.text for cue in Edits(sentences=True).cues(states)] == [text]

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median, mode
 
 from vidtext.assembly.passages import height, joined, needs_no_space
@@ -108,13 +108,7 @@ def _sentences(cues: list[Cue]) -> list[Cue]:
 def _runs(cues: list[Cue]) -> Iterator[list[Cue]]:
     run: list[Cue] = []
     for cue in cues:
-        if run and not (
-            -0.2 < cue.start - run[-1].end < _LONGEST_PAUSE
-            and cue.end - run[0].start <= _LONGEST_CUE
-            and not _SENTENCE_END.search(run[-1].text)
-            and not _NEW_SPEAKER.match(cue.text)
-            and columns(joined(_texts([*run, cue]))) <= 2 * _ROW_COLUMNS - 4
-        ):
+        if run and not _goes_on(run, cue):
             yield run
             run = []
         run.append(cue)
@@ -122,14 +116,27 @@ def _runs(cues: list[Cue]) -> Iterator[list[Cue]]:
         yield run
 
 
+def _goes_on(run: list[Cue], cue: Cue) -> bool:
+    pause = cue.start - run[-1].end
+    if abs(pause) < 0.2 and _grows_into(run[-1].text, cue.text):
+        return True  # Whatever the limits, since a break here would say the first words twice.
+    return (
+        -0.2 < pause < _LONGEST_PAUSE
+        and cue.end - run[0].start <= _LONGEST_CUE
+        and not _SENTENCE_END.search(run[-1].text)
+        and not _NEW_SPEAKER.match(cue.text)
+        and columns(joined(_texts([*run, cue]))) <= 2 * _ROW_COLUMNS - 4
+    )
+
+
+def _grows_into(text: str, following: str) -> bool:
+    return following != text and joined([text, following[len(text) :].strip()]) == following
+
+
 def _texts(run: list[Cue]) -> list[str]:
     """Captions that grow, as "we", "we are", "we are here", count in their last state."""
-    texts = [cue.text for cue in run]
-    return [
-        text
-        for text, following in zip(texts, [*texts[1:], ""], strict=True)
-        if following == text or joined([text, following[len(text) :].strip()]) != following
-    ]
+    texts = [*(cue.text for cue in run), ""]
+    return [text for text, following in pairwise(texts) if not _grows_into(text, following)]
 
 
 def _merged(run: list[Cue]) -> Cue:
