@@ -213,3 +213,8 @@ def test_a_typed_word_is_covered_from_its_first_letter():
 def test_a_mask_in_webp_is_exact(extractor, tmp_path):
     extractor.redact(saved(picture("Open daily"), "PNG"), tmp_path / "mask.webp", mask=True)
     assert set(np.unique(Image.open(tmp_path / "mask.webp"))) == {0, 255}
+
+
+def test_unread_text_that_is_kept_is_counted(plain_clip, tmp_path):
+    options = "--out", tmp_path / "a.mp4", "--keep-unread", "--min-confidence", 1
+    assert "unread text was left in 2 places" in run("redact", plain_clip, *options).stderr

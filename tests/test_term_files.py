@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import run
 from vidtext import InputError, OptionError, Policy, read_terms
 from vidtext.moderation.term_files import parse_terms
 
@@ -192,3 +193,9 @@ def test_any_file_is_refused_by_row_or_gives_terms_that_match_themselves(text, n
         return
     for term in terms:
         assert term.startswith("/") or Policy([term]).matches(term)
+
+
+def test_an_empty_file_beside_other_rules_is_named(tmp_path, plain_clip):
+    (tmp_path / "terms.csv").write_text("term,category\n")
+    result = run("scan", plain_clip, "--terms", tmp_path / "terms.csv", "--contacts")
+    assert result.returncode == 0 and "terms.csv: it holds no terms" in result.stderr

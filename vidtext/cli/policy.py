@@ -4,6 +4,8 @@ import argparse
 from typing import TYPE_CHECKING
 
 import vidtext
+from vidtext.cli import arguments
+from vidtext.cli.terminal import say
 from vidtext.errors import OptionError
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ def add_policy_options(parser: argparse.ArgumentParser) -> None:
         "--terms",
         action="append",
         default=[],
+        type=arguments.path,
         metavar="FILE",
         help="terms and phrases to flag: one to a row, or a CSV or TSV table",
     )
@@ -23,6 +26,7 @@ def add_policy_options(parser: argparse.ArgumentParser) -> None:
         "--allow",
         action="append",
         default=[],
+        type=arguments.path,
         metavar="FILE",
         help="phrases and contact details never to flag",
     )
@@ -62,9 +66,9 @@ def asks_for_policy(given: argparse.Namespace) -> bool:
 
 
 def policy_from(given: argparse.Namespace) -> "Policy":
+    by_file = {path: vidtext.read_terms(path) for path in dict.fromkeys(given.terms + given.allow)}
     terms, allow = (
-        [term for path in paths for term in vidtext.read_terms(path)]
-        for paths in (given.terms, given.allow)
+        [term for path in paths for term in by_file[path]] for paths in (given.terms, given.allow)
     )
     if not (terms or given.contacts or given.classifier):
         raise OptionError(
@@ -72,6 +76,9 @@ def policy_from(given: argparse.Namespace) -> "Policy":
             if given.terms
             else "give --terms FILE, --contacts or --classifier NAME"
         )
+    for path in given.terms:
+        if not by_file[path]:  # As a failed export leaves it.
+            say(f"{path}: it holds no terms; only the rest of the policy is checked")
     by_label = dict(given.threshold)
     if by_label and not given.classifier:
         raise OptionError("--threshold needs --classifier")

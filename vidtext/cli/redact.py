@@ -47,6 +47,8 @@ def run(given: argparse.Namespace) -> Status:
             progress=progress,
             stop=stop,
         )
+    if given.keep_unread and (unread := result.transcript.unread):
+        say(f"{name}: unread text was left in {counted(len(unread), 'place')}")
     if not result.complete:
         say_problems(name, result.transcript)
         say(f"{name}: frames that were damaged or went unread are covered whole in {result.path}")
