@@ -347,3 +347,10 @@ def test_cover_art_and_subtitle_tracks_are_scanned(extractor, program, plain_cli
         ("secret", "cover art 1", 0),
     ]
     assert not report.problems and "secret" not in report.transcript.text
+
+
+@pytest.mark.parametrize("check", [with_findings, with_settled_findings])
+def test_a_counters_last_value_is_checked(check):
+    counter = line("Score 1", last_text="Score 1488")
+    events = check(events_of(counter), Policy(["1488", "score"]))
+    assert sorted(e.finding.rule for e in events if e.finding) == ["1488", "score"]

@@ -247,3 +247,13 @@ def test_a_better_reading_of_a_part_does_not_cost_the_row_its_other_words(monkey
     monkeypatch.setattr(World, "read", with_a_tall_part)
     monkeypatch.setattr(World, "detect", with_a_tall_row)
     assert whole in [line.text for line in track(show, 1.5).lines]
+
+
+@pytest.mark.parametrize("rest", ["Caching", "Caching and consistency"])
+def test_a_title_that_is_cut_down_is_a_new_line(rest):
+    title = "Caching and consistency today"
+
+    def show(time):
+        return [Drawn(title if time < 2 else rest, 100, 60)]
+
+    assert timed(track(show, 3)) == [(title, 0, 2), (rest, 2, 3)]

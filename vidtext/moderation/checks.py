@@ -10,6 +10,7 @@ from vidtext.files import check_writable
 from vidtext.moderation.classify import PassageWatcher
 from vidtext.moderation.codes import CodeReader
 from vidtext.moderation.evidence import with_picture
+from vidtext.moderation.findings import in_last_value
 from vidtext.moderation.guesses import GuessWatcher
 from vidtext.moderation.policy import Policy
 from vidtext.moderation.recent import RecentFrames
@@ -42,7 +43,7 @@ class _Checks:
         policy.load()
         if evidence:
             check_writable(evidence / "picture.jpg")
-        self._evidence, self._frames = evidence, RecentFrames()
+        self._policy, self._evidence, self._frames = policy, evidence, RecentFrames()
         self._keeps_frames = bool(evidence or policy.classifiers.all)
         self._lines = PromptWatcher(policy) if at_once else SettledWatcher(policy)
         self._guesses = GuessWatcher(policy, at_once)
@@ -79,6 +80,8 @@ class _Checks:
             if event.time:
                 self._began = event.time - (line.end if event.kind == "ended" else line.start)
             self._guesses.see_line(line, event.kind == "ended")
+            if event.kind == "ended" and line.text:
+                yield from (Event("finding", finding=f) for f in in_last_value(self._policy, line))
             if self._passages:
                 self._passages.see(line, event.kind == "ended")
         yield from self._lines.see(event)

@@ -60,6 +60,14 @@ def matches_in(policy: Policy, passage: Sequence[Line], focus: int) -> Iterator[
         yield Placed(finding, match.odds, match.sure, [owner for owner, _ in hit], onwards)
 
 
+def in_last_value(policy: Policy, counter: Line) -> Iterator[Finding]:
+    """Yield what a clock or counter has come to show, which its words do not hold."""
+    place = counter.start, counter.end, counter.confidence, counter.box
+    if words := [Word(text, *place) for text in (counter.last_text or "").split()]:
+        found = (m.finding for m in matches_in(policy, [line_of(words, 0)], 0) if m.sure)
+        yield from (finding for finding in found if finding.text not in counter.text)
+
+
 def garbled(line: Line, fewest_letters: int) -> Iterator[Doubt]:
     """Yield the words that are so doubtful that no rule at all can be ruled out."""
     for word in line.words:

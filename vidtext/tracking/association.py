@@ -10,6 +10,7 @@ import numpy as np
 
 from vidtext.geometry import Pose, shared
 from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking import parameters as p
 from vidtext.tracking.differences import STRAY_MARKS, Difference, Edit, registered
@@ -123,6 +124,8 @@ class Comparison:
 
     def _is_replacement(self, edit: Edit, time: float) -> bool:
         follower, track = self.follower, self.follower.track
+        if self._is_cut_down(edit, time):
+            return True
         if not edit.changes_a_word or (edit.is_clipped and follower.is_moving):
             return False
         if not edit.old:
@@ -142,6 +145,21 @@ class Comparison:
         unsure, sure = p.REPLACED_LOSS
         needed = unsure + (sure - unsure) * edit.sureness + p.MOTION_SLACK * follower.is_noisy
         return bool(follower.losses(edit.old).max() > needed)
+
+    def _is_cut_down(self, edit: Edit, time: float) -> bool:
+        """Whether a row that has stood loses its last or first words at once, as a title may."""
+        follower = self.follower
+        if (
+            edit.new
+            or edit.changes_a_word
+            or (edit.before and edit.after)
+            or follower.track.path[1:]
+        ):
+            return False
+        stood = time - max(c.start for c in follower.track.text.characters) > p.WORD_PAUSE
+        is_word = sum(c.text.isalnum() and c.end is None for c in edit.old) > 2
+        sudden = follower.was_whole and follower.losses(edit.old).mean() > _VANISHED
+        return bool(stood and is_word and sudden and edit.sureness > SURE)
 
     def _kept(self, time: float) -> Text:
         """Return the track's text, marked with what this reading shows to have gone."""

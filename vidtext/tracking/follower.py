@@ -200,8 +200,13 @@ class Follower:
         return self.is_moving or self._false_alarms > 2.5
 
     @property
+    def was_whole(self) -> bool:
+        """Whether all was well until this frame."""
+        return self._previous.share > 0.85 and not self.is_noisy
+
+    @property
     def vanished(self) -> bool:
-        return self._previous.share > 0.85 and self.place.match.share < 0.45 and not self.is_noisy
+        return self.was_whole and self.place.match.share < 0.45
 
     def has_more_to_show(self) -> bool:
         """Whether it has brought new words in, or has come out from behind an edge."""
