@@ -257,3 +257,12 @@ def test_a_title_that_is_cut_down_is_a_new_line(rest):
         return [Drawn(title if time < 2 else rest, 100, 60)]
 
     assert timed(track(show, 3)) == [(title, 0, 2), (rest, 2, 3)]
+
+
+def test_cues_that_slide_in_are_subtitles():
+    cues = ["Rivers rise in the north", "Stay away from the banks", "More rain comes tonight!"]
+
+    def show(time):
+        return [Drawn(cues[int(time / 1.6)], 176, 290 + max(0, 55 - 200 * (time % 1.6)))]
+
+    assert [(x.text, x.role) for x in track(show, 4.7).lines] == [(c, "subtitle") for c in cues]

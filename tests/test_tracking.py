@@ -275,3 +275,18 @@ def test_a_row_that_appears_close_to_others_is_found(extractor, size, place):
 
     result = extractor.extract(screen(index / 10) for index in range(25))
     assert ("secret phrase", 0.7, 2.5) in timed(result) and len(result.lines) == 4
+
+
+def test_a_cue_whose_spoken_word_is_drawn_larger_is_one_line(extractor):
+    cue = "Heavy snow blocks mountain roads"
+
+    def screen(time):
+        picture = Image.new("RGB", (960, 540), "#345")
+        fonts = [ImageFont.truetype(DEJAVU, 32 + 8 * (n == int(time / 0.4))) for n in range(5)]
+        widths = [font.getlength(word) + 12 for font, word in zip(fonts, cue.split(), strict=True)]
+        for n, word in enumerate(cue.split()):
+            place = 480 - sum(widths) / 2 + sum(widths[:n]), 480
+            ImageDraw.Draw(picture).text(place, word, "white", fonts[n], "ls")
+        return time, np.asarray(picture)
+
+    assert timed(extractor.extract(screen(index / 10) for index in range(20))) == [(cue, 0, 2)]

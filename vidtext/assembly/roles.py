@@ -13,7 +13,7 @@ from vidtext.results import Box, Line, Role
 
 _SHORTEST_CUE, _LONGEST_CUE = 0.15, 12.0  # Seconds.
 _NEIGHBOURHOOD = 15.0
-_IN_STEP = 0.15
+_IN_STEP, _LONGEST_SLIDE = 0.15, 0.5
 _MOST_NEIGHBOURS = 60
 _MOST_ROWS = 4  # More at once are a slide or a page.
 _CENTRED, _LOW, _HIGH = 0.04, 0.72, 0.2  # In fractions of the picture.
@@ -149,11 +149,24 @@ def _together(line: Line, other: Line) -> bool:
 
 
 def _may_be_cue(line: Line) -> bool:
-    """A cue may shake, pop in or make room for its next word, but it stays on its row."""
-    height, edges = line.box[3] - line.box[1], _edges(line)
-    stays = np.ptp(edges[:, 1] + edges[:, 3]) < 4 * height if line.path else True
     level = abs(line.angle) <= 3 and not line.last_text and line.role != "scene"
-    return bool(stays and level and _SHORTEST_CUE < line.end - line.start < _LONGEST_CUE)
+    return level and _SHORTEST_CUE < line.end - line.start < _LONGEST_CUE and _keeps_its_row(line)
+
+
+def _keeps_its_row(line: Line) -> bool:
+    """A cue may shake, pop in or make room for its next word. It may also slide in and out."""
+    if not line.path:
+        return True
+    height, lasts = line.box[3] - line.box[1], line.end - line.start
+    slide = min(lasts / 3, _LONGEST_SLIDE)
+    settled = line.start + slide, line.end - slide
+    boxes = [*map(line.box_at, settled)]
+    boxes += [point.box for point in line.path if settled[0] < point.time < settled[1]]
+    middles = [(box[1] + box[3]) / 2 for box in boxes]
+    everywhere = [(point.box[1] + point.box[3]) / 2 for point in line.path]
+    return (
+        max(middles) - min(middles) < 0.2 * height or max(everywhere) - min(everywhere) < 2 * height
+    )
 
 
 def _centre(box: Box) -> float:
