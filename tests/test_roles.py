@@ -105,3 +105,11 @@ def test_a_lone_address_or_date_is_no_subtitle(text):
 def test_page_numbers_are_no_subtitles():
     lines = [line(str(n), 2 * n, 2 * n + 2, (0.93, 0.95, 0.95, 0.97)) for n in range(6)]
     assert {x.role for x in judged(lines)} == {"other"}
+
+
+def test_two_speakers_flush_left_are_subtitles():
+    rows = [
+        line("- Where did you leave it?", 1, 3, (0.33, 0.83, 0.61, 0.87)),
+        line("- Upstairs.", 1, 3, (0.33, 0.88, 0.46, 0.92)),
+    ]
+    assert [x.role for x in judged(rows)] == ["subtitle", "subtitle"]

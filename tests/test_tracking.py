@@ -290,3 +290,30 @@ def test_a_cue_whose_spoken_word_is_drawn_larger_is_one_line(extractor):
         return time, np.asarray(picture)
 
     assert timed(extractor.extract(screen(index / 10) for index in range(20))) == [(cue, 0, 2)]
+
+
+def pointer(draw, time):
+    x, y = 60 + 220 * (time - 0.5), 58 + 26 * time
+    draw.polygon([(x, y), (x, y + 24), (x + 7, y + 17), (x + 16, y + 16)], "black", "white")
+
+
+def passer_by(draw, time):
+    draw.ellipse((x := 300 * time - 260, 20, x + 120, 500), "#532")
+
+
+@pytest.mark.parametrize("obstacle", [pointer, passer_by])
+def test_rows_stay_whole_while_something_passes_in_front(extractor, obstacle):
+    rows = ["Several regular markets declared holidays", "Nobody compared those numbers before"]
+    font = ImageFont.truetype(DEJAVU, 18)
+
+    def screen(time):
+        draw = ImageDraw.Draw(picture := Image.new("RGB", (640, 360), "white"))
+        for number, row in enumerate(rows):
+            draw.text((60, 70 + 28 * number), row, "black", font)
+        if time > 0.5:
+            obstacle(draw, time)
+        return time, np.asarray(picture)
+
+    result = extractor.extract(screen(index / 20) for index in range(70))
+    # A letter or two that peep out may still be reported by themselves.
+    assert [x for x in timed(result) if len(x[0]) > 2] == [(row, 0, 3.5) for row in rows]

@@ -99,6 +99,9 @@ class Rect(NamedTuple):
         is_row = self.length > 1.8 * self.height and self.height < 0.55 * other.height
         return is_row and self.share_inside(other) > 0.3
 
+    def crosses(self, other: "Rect") -> bool:
+        return abs(math.sin(self.angle - other.angle)) > 0.707 and self.share_inside(other) > 0
+
     def on_same_row(self, other: "Rect") -> bool:
         """Whether the two meet, in line with each other and at a like size."""
         (along, across), (other_along, other_across) = (

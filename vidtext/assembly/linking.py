@@ -15,7 +15,7 @@ from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking import counters
 from vidtext.tracking import parameters as p
-from vidtext.tracking.differences import Difference, Edit, registered
+from vidtext.tracking.differences import Difference, Edit, is_marred, registered
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Characters, extent
 
@@ -123,6 +123,8 @@ def _is_fragment(piece: Track, whole: Track, inside: bool) -> bool:
         return True
     if not _is_brief(piece) or (whole.ending and _lasts(whole) < 2 * _lasts(piece)):
         return False
+    if inside and is_marred(text.symbols, whole.text.symbols):
+        return True
     if text.legibility < _GARBLED:
         return inside and not (_is_unknown(text.characters) and len(text.characters) > 2)
     alike = fuzz.partial_ratio(text.symbols, whole.text.symbols)

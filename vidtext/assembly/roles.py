@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from vidtext.assembly.passages import cues
-from vidtext.results import Box, Line, Role
+from vidtext.results import Box, Line, Role, enclosing
 
 _SHORTEST_CUE, _LONGEST_CUE = 0.15, 12.0  # Seconds.
 _NEIGHBOURHOOD = 15.0
@@ -17,6 +17,7 @@ _IN_STEP, _LONGEST_SLIDE = 0.15, 0.5
 _MOST_NEIGHBOURS = 60
 _MOST_ROWS = 4  # More at once are a slide or a page.
 _CENTRED, _LOW, _HIGH = 0.04, 0.72, 0.2  # In fractions of the picture.
+_DASH = re.compile(r"[-—] ?\w")  # Two speakers share a cue, and their rows are often flush left.
 _ADDRESS = re.compile(r"@\w|\w\.(com|org|net|tv)\b|www\.|://", re.IGNORECASE)
 _MOST_CHARACTERS_A_SECOND, _LEAST_CHARACTERS_A_SECOND = 60, 2.5
 
@@ -227,6 +228,8 @@ def _is_cue(line: Line, neighbours: list[Line]) -> bool:
     if centred and (top > _LOW or (top > 0.6 and len(turns) >= 2)):
         unspoken = not turns and any(map(_is_label, [line, *together]))
         return in_quick_succession or not (unspoken or _is_title(line, together, others))
+    if top > _LOW and len(dashed := [x for x in (line, *together) if _DASH.match(x.text)]) == 2:
+        return line in dashed and abs(_centre(enclosing(x.box for x in dashed)) - 0.5) < 0.15
     if in_quick_succession and top > 0.6:
         # Page numbers and scores also take turns, and so do the straps of a crowded news banner.
         crowd = [n for n in neighbours if n.box[1] > 0.6 and _together(line, n)]
@@ -270,7 +273,9 @@ def _is_heading(line: Line) -> bool:
 def _is_title(line: Line, together: list[Line], others: list[Line]) -> bool:
     """Whether a row that stands where subtitles do is a name caption or the like."""
     # Its rows line up at one side, and so it is centred only by chance.
-    if any(_is_flush(line, n) and not _share_centre(line, n) for n in together):
+    if not _DASH.match(line.text) and any(
+        _is_flush(line, n) and not _share_centre(line, n) for n in together
+    ):
         return True
     # The subtitles come and go below it.
     below = [

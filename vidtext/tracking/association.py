@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vidtext.geometry import Pose, shared
+from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
@@ -17,8 +18,9 @@ from vidtext.tracking.differences import STRAY_MARKS, Difference, Edit, register
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History, dated
 from vidtext.tracking.observation import Observation
+from vidtext.tracking.splitting import PANEL_CONTRAST, PLAIN, ground
 from vidtext.tracking.strokes import Strokes
-from vidtext.tracking.votes import Character, Text
+from vidtext.tracking.votes import Character, Text, extent
 
 _VANISHED = 0.55  # The loss at which an unread character has gone.
 _STEADY = 0.92  # With this share of its strokes, a moving row is where it is thought to be.
@@ -43,20 +45,21 @@ class Comparison:
     text: Text  # The reading's, in the track's coordinates.
     pose: Pose  # The track's, corrected by the reading.
     difference: Difference
+    grey: Pixels  # The frame's.
 
     @classmethod
     def of(cls, follower: Follower, seen: Observation, history: History) -> "Comparison":
         """New characters of a still row get the times at which they came."""
-        comparison = cls._laid(follower, seen, seen.text)
+        comparison = cls._laid(follower, seen, seen.text, history.frame.grey)
         edits = comparison.difference.edits
         if follower.is_moving or all(len(edit.new) <= len(edit.old) for edit in edits):
             return comparison
         strokes, text = Strokes(history.frame.grey, seen), seen.text
         text = text.having(dated(strokes, text.candidates, history, follower.track.start))
-        return cls._laid(follower, seen, text)
+        return cls._laid(follower, seen, text, history.frame.grey)
 
     @classmethod
-    def _laid(cls, follower: Follower, seen: Observation, text: Text) -> "Comparison":
+    def _laid(cls, follower: Follower, seen: Observation, text: Text, grey: Pixels) -> "Comparison":
         track, pose, old = follower.track, follower.pose, follower.track.text.characters
         turned = pose.inverse() @ seen.pose
         mapping = turned.level(text.rect.centre)
@@ -74,7 +77,7 @@ class Comparison:
             reach = height if follower.is_moving else height / 2
             if shift + zoom > _LEAST_CORRECTION * height and shift < reach:
                 text, pose = text.mapped(fix), seen.pose @ (fix @ mapping).inverse()
-        return cls(follower, seen, text, pose, Difference.between(old, text.characters))
+        return cls(follower, seen, text, pose, Difference.between(old, text.characters), grey)
 
     def continues(self, time: float) -> bool:
         follower, kept, edits = self.follower, self.difference.kept, self.difference.edits
@@ -124,6 +127,8 @@ class Comparison:
 
     def _is_replacement(self, edit: Edit, time: float) -> bool:
         follower, track = self.follower, self.follower.track
+        if self._is_hidden(edit):
+            return False
         if self._is_cut_down(edit, time):
             return True
         if not edit.changes_a_word or (edit.is_clipped and follower.is_moving):
@@ -145,6 +150,16 @@ class Comparison:
         unsure, sure = p.REPLACED_LOSS
         needed = unsure + (sure - unsure) * edit.sureness + p.MOTION_SLACK * follower.is_noisy
         return bool(follower.losses(edit.old).max() > needed)
+
+    def _is_hidden(self, edit: Edit) -> bool:
+        """Whether something stands in front of the letters that have gone from a plain ground."""
+        kept, pose = self.difference.kept, self.follower.pose
+        if len(edit.new) >= min(len(edit.old), 2) or len(kept) < 2 or self.follower.is_moving:
+            return False
+        (own, spread), (there, _) = (
+            ground(self.grey, pose.place(extent(x))) for x in (kept, edit.old)
+        )
+        return spread < PLAIN and abs(there - own) > PANEL_CONTRAST
 
     def _is_cut_down(self, edit: Edit, time: float) -> bool:
         """Whether a row that has stood loses its last or first words at once, as a title may."""

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from statistics import median
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from vidtext.geometry import Pose
 from vidtext.text.alphabet import UNKNOWN
@@ -13,6 +13,7 @@ from vidtext.tracking.votes import Character, Characters, aligned, extent, is_un
 
 STRAY_MARKS = " *<>|\\/~^_=+'`•-"  # What a cursor, or something behind the row, may be read as.
 _MOST_ZOOM = 1.5
+_LONG_ROW = 10  # Characters.
 _WIPED_AT_ONCE = 3  # Characters that a wipe's edge may garble.
 
 
@@ -91,6 +92,14 @@ def is_mixture(text: str, before: str, after: str) -> bool:
         if own and head + tail >= max(len(text) - _WIPED_AT_ONCE, 2 * _WIPED_AT_ONCE):
             return True
     return False
+
+
+def is_marred(text: str, other: str) -> bool:
+    """Whether two long rows differ only as if a pointer had hidden a letter or two of one."""
+    return (
+        min(len(text), len(other)) >= _LONG_ROW
+        and Levenshtein.distance(text, other) <= _WIPED_AT_ONCE
+    )
 
 
 def registered(old: Characters, new: Characters) -> Pose | None:

@@ -18,7 +18,7 @@ from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK and spaced-out letters.
-_PANEL_CONTRAST, _PLAIN, _FLAT = 25, 28, 4  # Grey levels.
+PANEL_CONTRAST, PLAIN, _FLAT = 25, 28, 4  # Grey levels.
 _FASTEST = 24  # Pixels a frame.
 
 
@@ -105,16 +105,17 @@ def _are_apart(
         return True
     if gap <= _PANEL_GAP:
         return False
-    (left, left_spread), (right, right_spread) = (_ground(grey, w) for w in (before, after))
+    (left, left_spread), (right, right_spread) = (
+        ground(grey, votes.extent(w)) for w in (before, after)
+    )
     plainer, busier = sorted((left_spread, right_spread))
     if plainer < _FLAT:  # A flat panel's level is known exactly, so a small step tells.
         return abs(left - right) > 3 * _FLAT
-    return abs(left - right) > _PANEL_CONTRAST and busier < _PLAIN
+    return abs(left - right) > PANEL_CONTRAST and busier < PLAIN
 
 
-def _ground(grey: Pixels, word: votes.Characters) -> tuple[float, float]:
-    """Return the grey level around a word, and its spread."""
-    rect = votes.extent(word)
+def ground(grey: Pixels, rect: Rect) -> tuple[float, float]:
+    """Return the grey level above and below some text, and its spread."""
     rim = np.sort(part_under(grey, rect.grown(0, 0.08 * rect.height + 1))[0][[0, -1]], None)
     low, middle, high = (int(rim[len(rim) * quarter // 4]) for quarter in (1, 2, 3))
     return middle, high - low

@@ -14,7 +14,7 @@ from vidtext.recognition.read import SURE, Reading
 from vidtext.tracking import counters, planning, splitting
 from vidtext.tracking import parameters as p
 from vidtext.tracking.association import Comparison, meets
-from vidtext.tracking.differences import is_mixture
+from vidtext.tracking.differences import is_marred, is_mixture
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History
 from vidtext.tracking.observation import Observation, Request
@@ -287,8 +287,10 @@ class Tracker:
         track.replaced = " ".join(old.text.symbols for old in replaced)
         for old in (old for old in replaced if old.end - old.start < p.BRIEF):
             old.is_mixture = is_mixture(old.text.symbols, old.replaced, track.text.symbols)
-        # In a dissolve, the first reading mixes both lines.
-        follower.disputed = bool(replaced) and track.text.confidence < 0.95
+        # The first reading may mix both lines of a dissolve, or have a pointer in the way.
+        follower.disputed = bool(replaced) and (
+            track.text.confidence < 0.95 or is_marred(track.text.symbols, track.replaced)
+        )
         for old in replaced if track.text.confidence > p.CONFLICT else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
             if judge(old) is Verdict.TEXT:
