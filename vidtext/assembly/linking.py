@@ -101,10 +101,6 @@ def link(old: Track, new: Track) -> Link:
         excused = all(_is_excused(edit, old, new, shifted, gap) for edit in difference.edits)
         if enough and excused and not followed and difference.likeness > p.LEAST_LINK:
             return Link(old, new, difference.likeness, fix @ laid)
-    # Its words have shifted among themselves, as when the spoken one is drawn larger.
-    same = old.text.symbols == new.text.symbols and not _is_unknown(after)
-    if same and in_place and abs(gap) <= _AT_ONCE:
-        return Link(old, new, 1.0)
     inner, outer = (extent(before), extent(after))[:: 1 if piece is old else -1]
     inside = inner.share_inside(outer.grown(outer.height, outer.height / 2)) > 0.6
     return Link(old, new, _FRAGMENT) if _is_fragment(piece, whole, inside) else none

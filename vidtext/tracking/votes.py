@@ -19,6 +19,7 @@ from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking.parameters import LEGIBLE_WORD
 
 _REACH, _REACH_IF_SAME = 0.5, 0.8  # In heights: how far apart two views of a character may lie.
+_SHIFT_PER_CHARACTER = 0.1  # The same, in a whole row that reads the same.
 _SPACE = 0.3  # In heights: a gap that counts as a space, where no reading says.
 _MOST_OMISSION = 0.9  # A sure letter with more weight is never voted off the end of a word.
 _LOOK_ALIKES = str.maketrans("I|0", "llo")
@@ -184,8 +185,10 @@ def is_legible(word: Characters, least: float = LEGIBLE_WORD) -> bool:
 
 def aligned(old: Characters, new: Characters) -> list[Pair]:
     """Pair the characters that lie on one another, in order; None stands for a missing one."""
+    # A row's words may shift among themselves, as when the spoken one is drawn larger.
+    reach = max(_REACH_IF_SAME, _SHIFT_PER_CHARACTER * len(old))
     if len(old) == len(new) and all(
-        a.text == b.text and abs(a.x - b.x) < _REACH_IF_SAME * a.height
+        a.text == b.text and abs(a.x - b.x) < reach * a.height
         for a, b in zip(old, new, strict=True)
     ):
         return list(zip(old, new, strict=True))
