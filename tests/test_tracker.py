@@ -266,3 +266,17 @@ def test_cues_that_slide_in_are_subtitles():
         return [Drawn(cues[int(time / 1.6)], 176, 290 + max(0, 55 - 200 * (time % 1.6)))]
 
     assert [(x.text, x.role) for x in track(show, 4.7).lines] == [(c, "subtitle") for c in cues]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        [("Take the cat home", 0.4, 0.52), ("Take the car home", 0.52, 2)],
+        [("We leave at 6:15", 0, 1), ("We leave at 6:45", 1, 1.12), ("We leave at 6:15", 1.12, 2)],
+    ],
+)
+def test_a_brief_cue_that_is_much_like_the_next_is_kept(cues):
+    def show(time):
+        return [Drawn(text, 200, 310) for text, start, end in cues if start <= time < end]
+
+    assert timed(track(show, 2)) == cues

@@ -119,7 +119,7 @@ def _is_fragment(piece: Track, whole: Track, inside: bool) -> bool:
         return True
     if not _is_brief(piece) or (whole.ending and _lasts(whole) < 2 * _lasts(piece)):
         return False
-    if inside and is_marred(text.symbols, whole.text.symbols):
+    if inside and piece.replaced and is_marred(text.symbols, whole.text.symbols):
         return True
     if text.legibility < _GARBLED:
         return inside and not (_is_unknown(text.characters) and len(text.characters) > 2)

@@ -165,9 +165,7 @@ def _keeps_its_row(line: Line) -> bool:
     boxes += [point.box for point in line.path if settled[0] < point.time < settled[1]]
     middles = [(box[1] + box[3]) / 2 for box in boxes]
     everywhere = [(point.box[1] + point.box[3]) / 2 for point in line.path]
-    return (
-        max(middles) - min(middles) < 0.2 * height or max(everywhere) - min(everywhere) < 2 * height
-    )
+    return bool(np.ptp(middles) < 0.2 * height or np.ptp(everywhere) < 2 * height)
 
 
 def _centre(box: Box) -> float:
@@ -273,9 +271,8 @@ def _is_heading(line: Line) -> bool:
 def _is_title(line: Line, together: list[Line], others: list[Line]) -> bool:
     """Whether a row that stands where subtitles do is a name caption or the like."""
     # Its rows line up at one side, and so it is centred only by chance.
-    if not _DASH.match(line.text) and any(
-        _is_flush(line, n) and not _share_centre(line, n) for n in together
-    ):
+    is_flush = any(_is_flush(line, n) and not _share_centre(line, n) for n in together)
+    if is_flush and not _DASH.match(line.text):
         return True
     # The subtitles come and go below it.
     below = [

@@ -70,9 +70,8 @@ def overlaps(first: Floats, second: Floats) -> Floats:
 
 
 def _shared(first: Floats, second: Floats, apart: Floats) -> Floats:
-    return np.maximum(
-        np.minimum((first + second) / 2 - np.abs(apart), np.minimum(first, second)), 0
-    )
+    shared = np.minimum((first + second) / 2 - np.abs(apart), np.minimum(first, second))
+    return np.maximum(shared, 0)  # Quicker than np.clip.
 
 
 def suppress(boxes: Floats, scores: Floats, threshold: float) -> np.ndarray:

@@ -71,9 +71,8 @@ class WordFinder:
         scale, wanted = usual_scale(*frame.size), regions.fresh + regions.restless
         usual = _Level.of(frame, scale)
         text, tiny = self._gated(usual, wanted)
-        unknown = usual.cells(wanted, 1) & ~usual.cells(known, 0.85) | usual.cells(
-            regions.fresh, 0.5
-        )
+        unknown = usual.cells(wanted, 1) & ~usual.cells(known, 0.85)
+        unknown |= usual.cells(regions.fresh, 0.5)
         words = self._detect(usual, text, text & unknown)
         ran = bool((text & unknown).any())
 
@@ -116,13 +115,8 @@ class WordFinder:
             for left, right in runs(text[top:bottom].any(0), bridge=3 * _MARGIN):
                 # Of a page, only the rows around the fresh ones.
                 for first, last in runs(fresh[top:bottom, left:right].any(1), bridge=3 * _MARGIN):
-                    cells = (
-                        left,
-                        top + max(first - _MARGIN, 0),
-                        right,
-                        min(top + last + _MARGIN, bottom),
-                    )
-                    words += self._detect_in(level, cells, _MARGIN)
+                    above, below = top + max(first - _MARGIN, 0), min(top + last + _MARGIN, bottom)
+                    words += self._detect_in(level, (left, above, right, below), _MARGIN)
         return words
 
     def _detect_in(

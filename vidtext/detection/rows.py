@@ -63,9 +63,8 @@ def _next_member(
     band = _band([across for _, across in spans])
     height = max(band[1] - band[0], 0.8 * max(across[1] - across[0] for _, across in spans))
     best, best_gap = None, math.inf
-    for word in near(
-        Rect.spanning(along, band, angle).grown(1.4 * _WIDEST_BRIDGE * height, height / 2)
-    ):
+    reach = 1.4 * _WIDEST_BRIDGE * height, height / 2
+    for word in near(Rect.spanning(along, band, angle).grown(*reach)):
         word_along, word_across = word.rect.spans(angle)
         word_height = word_across[1] - word_across[0]
         # A turned row's angle is known only roughly, so its band widens with distance.

@@ -96,10 +96,10 @@ def is_mixture(text: str, before: str, after: str) -> bool:
 
 def is_marred(text: str, other: str) -> bool:
     """Whether two long rows differ only as if a pointer had hidden a letter or two of one."""
-    return (
-        min(len(text), len(other)) >= _LONG_ROW
-        and Levenshtein.distance(text, other) <= _WIPED_AT_ONCE
-    )
+    numbers = ["".join(filter(str.isdigit, row)) for row in (text, other)]
+    counts_on = numbers[0] != numbers[1] and len(numbers[0]) == len(numbers[1])
+    is_long = min(len(text), len(other)) >= _LONG_ROW
+    return is_long and not counts_on and Levenshtein.distance(text, other) <= _WIPED_AT_ONCE
 
 
 def registered(old: Characters, new: Characters) -> Pose | None:
