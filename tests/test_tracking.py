@@ -317,3 +317,20 @@ def test_rows_stay_whole_while_something_passes_in_front(extractor, obstacle):
     result = extractor.extract(screen(index / 20) for index in range(70))
     # A letter or two that peep out may still be reported by themselves.
     assert [x for x in timed(result) if len(x[0]) > 2] == [(row, 0, 3.5) for row in rows]
+
+
+def test_a_boxed_cue_is_not_joined_to_the_row_that_it_covers(extractor):
+    row, cue = "Winter prices keep rising in every region", "Let us look at the figures"
+    font = ImageFont.truetype(DEJAVU, 26)
+
+    def screen(time):
+        draw = ImageDraw.Draw(picture := Image.new("RGB", (960, 540), "white"))
+        draw.text((80, 470), row, "black", font, "lm")
+        if 0.5 <= time < 1.5:
+            edge = 80 + font.getlength("Winter prices ") - 3
+            draw.rectangle((edge, 450, 700, 490), "black")
+            draw.text((edge + 8, 470), cue, "white", font, "lm")
+        return time, np.asarray(picture)
+
+    result = extractor.extract(screen(index / 10) for index in range(20))
+    assert timed(result) == [(row, 0, 2), (cue, 0.5, 1.5)]

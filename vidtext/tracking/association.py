@@ -156,6 +156,9 @@ class Comparison:
         kept, pose = self.difference.kept, self.follower.pose
         if len(edit.new) >= min(len(edit.old), 2) or len(kept) < 2 or self.follower.is_moving:
             return False
+        is_inner = edit.before and edit.after and len(edit.old) <= 2
+        if is_inner and all(c.text.isalpha() for c in edit.old):
+            return True  # As under a pointer. A letter that is deleted pulls the rest along.
         (own, spread), (there, _) = (
             ground(self.grey, pose.place(extent(x))) for x in (kept, edit.old)
         )

@@ -18,7 +18,7 @@ from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK and spaced-out letters.
-PANEL_CONTRAST, PLAIN, _FLAT = 25, 28, 4  # Grey levels.
+PANEL_CONTRAST, PLAIN, _FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
 _FASTEST = 24  # Pixels a frame.
 
 
@@ -86,12 +86,25 @@ def _split_at(seen: Observation, places: list[Rect]) -> list[Observation]:
 
 def _by_gaps(seen: Observation, grey: Pixels) -> list[Observation]:
     words = votes.words(seen.text.candidates)
-    groups = [list(words[0])]
-    for before, after in pairwise(words):
-        if _are_apart(before, after, seen.rect.height, grey):
+    groups, edge = [list(words[0])], _panel_edge(words, grey)
+    for index, (before, after) in enumerate(pairwise(words), 1):
+        if index == edge or _are_apart(before, after, seen.rect.height, grey):
             groups.append([])
         groups[-1] += after
     return [seen.part(group) for group in groups]
+
+
+def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
+    """Return the word at which a light ground turns dark, or back, as under a cue's box."""
+    if len(words) < 4:
+        return None
+    (first, _), (last, _) = (ground(grey, votes.extent(words[end])) for end in (0, -1))
+    if abs(first - last) < _OPPOSITE:
+        return None
+    grounds = [ground(grey, votes.extent(word)) for word in words]
+    sides = [abs(level - first) > abs(level - last) for level, _ in grounds]
+    flat = sum(spread < _FLAT for _, spread in grounds) > len(words) / 2
+    return sides.index(True) if flat and sides == sorted(sides) else None
 
 
 def _are_apart(

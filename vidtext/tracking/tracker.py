@@ -196,6 +196,9 @@ class Tracker:
     def _is_text(self, follower: Follower) -> bool:
         return self._judge(follower.track) is Verdict.TEXT
 
+    def _has_stood(self, follower: Follower) -> bool:
+        return follower.track.end - follower.track.start >= p.BRIEF and self._is_text(follower)
+
     def _is_underneath(self, follower: Follower) -> bool:
         """Whether smaller text lies on a row that is still there, and spoils any reading of it."""
         rect = follower.rect
@@ -219,6 +222,8 @@ class Tracker:
         ]
         if labels:
             return splitting.at_labels(seen, labels, met, frame.grey)
+        if any(f.track.text.symbols == seen.text.symbols and self._has_stood(f) for f in met):
+            return [seen]  # A selection or highlight has changed the ground of a part.
         parts = splitting.split(seen, frame, self.history.previous)
         for follower in met if len(parts) > 1 else ():
             stands = follower.place.match.share >= p.PRESENT and not follower.is_sliding
@@ -310,8 +315,7 @@ class Tracker:
 
     def _share_ink(self, new: Track, other: Follower) -> None:
         """Of two boxes on the same ink, the less legible stays only to spare further searches."""
-        old = other.track
-        has_stood = old.end - old.start >= p.BRIEF and self._is_text(other)
+        old, has_stood = other.track, self._has_stood(other)
         worse, better = sorted((new, old), key=_merit)
         if has_stood and new.text.symbols in old.text.symbols:
             worse, better = new, old
