@@ -1,12 +1,15 @@
 """QR codes, whose contents are checked like any text."""
 
+import av
 import numpy as np
 import pytest
 import zxingcpp
 
 from models.synth.video import frames
 from vidtext import Options, Policy
-from vidtext.moderation.codes import is_squarish
+from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.moderation.codes import CodeReader, is_squarish
+from vidtext.results import Unread
 
 
 def code(text):
@@ -59,3 +62,14 @@ def test_marks_along_a_row_of_letters_are_no_code():
     assert is_squarish([(0, 0), (100, 15), (100, 85), (0, 100)])
     assert not is_squarish([(130, 3), (0, 2), (128, 0), (250, 2)])
     assert not is_squarish([(0, 0), (300, 0), (300, 30), (0, 30)])
+
+
+def test_a_decoded_code_is_not_unread_text():
+    reader = CodeReader((0, 0, 1, 1), at_once=False)
+    for time, picture in showing(code("hello")):
+        pixels = av.VideoFrame.from_ndarray(picture, "rgb24")
+        list(reader.see(Frame(pixels, time, time + 0.04, Scalers(), Presentation())))
+    top_marks = (416 / 640, 56 / 360, 500 / 640, 84 / 360)
+    assert reader.accounts_for(Unread(0, 2, top_marks))
+    assert not reader.accounts_for(Unread(0, 2, (0.1, 0.8, 0.4, 0.9)))
+    assert not reader.accounts_for(Unread(0, 9, top_marks))

@@ -58,6 +58,8 @@ class _Checks:
     def run(self, events: Events) -> Events:
         with closing(events):
             for event in events:
+                if event.unread and self._codes.accounts_for(event.unread):
+                    continue
                 if not isinstance(event, Draft):
                     yield event
                 yield from map(self._completed, self._raised_by(event))

@@ -1,6 +1,7 @@
 """Decodes the QR codes in a run's frames, so that their contents are checked like any text."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -37,6 +38,7 @@ class CodeReader:
         self._showing: dict[str, _Sighting] = {}  # By content; "" is one that cannot be decoded.
         self._looked_at = self._decoded_at = -math.inf
         self._in_view: list[_Sighting] = []
+        self._decoded: deque[_Sighting] = deque(maxlen=16)
         self._previous: Pixels = np.zeros((0, 0), np.uint8)
         self._last_decoded = self._previous
         # For each tile: its pixels that the last frame changed.
@@ -66,6 +68,18 @@ class CodeReader:
                 seen.told = True
                 words = [Word(word, *times, 1.0, seen.box) for word in text.split()]
                 yield Draft("ended", line_of(words, next(self._ids)))
+
+    def accounts_for(self, unread: Unread) -> bool:
+        """Whether it is only a part of a code that was decoded: its squares look like letters."""
+        left, top, right, bottom = unread.box
+        margins = (right - left) / 10, (bottom - top) / 10
+        inner = left + margins[0], top + margins[1], right - margins[0], bottom - margins[1]
+        return any(
+            seen.start - _GONE_AFTER < unread.start
+            and unread.end < seen.end + _GONE_AFTER
+            and enclosing([seen.box, inner]) == seen.box
+            for seen in self._decoded
+        )
 
     def _changes_suddenly(self, frame: Frame) -> bool:
         """Whether some part of the picture changes far more than it did a frame ago."""
@@ -100,6 +114,8 @@ class CodeReader:
             seen = self._showing.setdefault(text, _Sighting(frame.time, 0, box))
             seen.end, seen.box = frame.end, enclosing([seen.box, box])
             self._in_view.append(seen)
+            if text and seen not in self._decoded:
+                self._decoded.append(seen)
 
 
 def is_squarish(corners: list[tuple[int, int]]) -> bool:

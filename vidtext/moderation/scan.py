@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -23,10 +24,22 @@ from vidtext.moderation.policy import Policy
 from vidtext.moderation.report import Report
 from vidtext.options import Options
 from vidtext.pipeline.run import Progress, Run
-from vidtext.results import WHOLE_PICTURE, Doubt, Event, Finding, Line, Problem, Unread, Word
+from vidtext.results import (
+    WHOLE_PICTURE,
+    Box,
+    Doubt,
+    Event,
+    Finding,
+    Line,
+    Problem,
+    Unread,
+    Word,
+    enclosing,
+)
 
 Start = Callable[[Source, Options, Progress | None, threading.Event | None], Run]
 _MOST_HIDDEN_VIEWS = 8
+_FAINT = 0.25  # A confidence.
 
 
 @dataclass(frozen=True)
@@ -142,8 +155,18 @@ class Scan:
                         return
 
         transcript = run.transcript(self.model, for_the_transcript())
-        findings.sort(key=lambda finding: (finding.start, finding.box[1]))
-        return Report(source.name, tuple(findings), tuple(unread), transcript.problems, transcript)
+        kept = sorted(_distinct(findings), key=lambda finding: (finding.start, finding.box[1]))
+        return Report(source.name, tuple(kept), tuple(unread), transcript.problems, transcript)
+
+
+def _distinct(findings: list[Finding]) -> Iterator[Finding]:
+    """A word may be found both in unread text and by a closer look. Keep the surer."""
+    boxes: dict[tuple[str, str, float], list[Box]] = defaultdict(list)
+    for finding in sorted(findings, key=lambda finding: -finding.confidence):
+        surer = boxes[finding.rule, finding.view, finding.start]
+        if finding.confidence > _FAINT or all(enclosing([b, finding.box]) != b for b in surer):
+            surer.append(finding.box)
+            yield finding
 
 
 def _unseen(name: str, part: str, error: InputError) -> Report:

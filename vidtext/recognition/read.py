@@ -15,6 +15,7 @@ from vidtext.media.frame import Frame
 from vidtext.recognition.ctc import Symbol
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
+from vidtext.text.scripts import scripts_of
 
 SURE = 0.9
 _MARGIN_ALONG, _MARGIN_ACROSS = 0.6, 0.15  # In row heights.
@@ -22,7 +23,6 @@ _SMALL = 22  # Pixels. A lower row is enlarged to be read, so more margin costs 
 _SECOND_STRETCH = 1.35  # Narrow letters and marks compete for columns, so a retry gives more.
 _STEEP = math.radians(60)
 _EMPTY_GAP = 40  # Strip pixels without ink that part two words, even of spaced-out letters.
-_THAI_SPACE = 6  # The network passes over narrow ones, as Thai has so few.
 _GLYPH_REACH = 22  # Strip pixels from where a symbol is emitted to where its ink may end.
 
 
@@ -127,10 +127,13 @@ class RowReader:
 
 def _best_of(readings: list[Reading]) -> Reading:
     longest = max(len(r.symbols) for r in readings)
-    return max(
-        readings,
-        key=lambda r: (r.legibility + 0.1 * r.confidence) * (len(r.symbols) >= 0.7 * longest),
-    )
+
+    def merit(reading: Reading) -> float:
+        mixes_scripts = not all(scripts_of(word.symbols) for word in reading.words)
+        is_whole = len(reading.symbols) >= 0.7 * longest
+        return is_whole * (reading.legibility + 0.1 * (reading.confidence - mixes_scripts))
+
+    return max(readings, key=merit)
 
 
 def _with_margins(rect: Rect, size: Size) -> Rect:
@@ -183,9 +186,7 @@ def _split_into_words(result: StripReading) -> list[list[Symbol]]:
             continue
         if groups[-1]:
             start, stop = (int(s.position * width) for s in (groups[-1][-1], symbol))
-            begins_thai = "ก" <= symbol.text <= "ฮ" or "เ" <= symbol.text <= "ไ"
-            gap = _THAI_SPACE if begins_thai else _EMPTY_GAP
-            if stop - start > gap and (~inked[start:stop]).sum() > gap:
+            if stop - start > _EMPTY_GAP and (~inked[start:stop]).sum() > _EMPTY_GAP:
                 groups.append([])
         groups[-1].append(symbol)
     return [group for group in groups if group]

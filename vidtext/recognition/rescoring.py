@@ -135,21 +135,20 @@ def _is_scrawl(symbols: list[Symbol]) -> bool:
 
 
 def _with_strokes_evened(symbols: list[Symbol], verbatim: set[int]) -> list[Symbol]:
-    """Many fonts draw I and l alike, and there the network only guesses, however sure it seems.
+    """Many fonts draw I and l alike, and there the network only guesses.
 
-    Its guess is good enough after a small letter.
+    After a capital it is wrong even when it seems sure.
     """
     evened, before = [], ""
     for place, symbol in enumerate(symbols):
-        is_open = symbol.text in ("I", "l") and not before.islower() and place not in verbatim
+        sure = _BEYOND_DOUBT if before.isupper() else _PLAIN
+        is_open = symbol.text in ("I", "l") and symbol.probability < sure and place not in verbatim
         evened.append(_evened(symbol) if is_open else symbol)
         before = symbol.text or before
     return evened
 
 
 def _evened(symbol: Symbol) -> Symbol:
-    if symbol.probability > _BEYOND_DOUBT:
-        return symbol
     chances = dict([(symbol.text, symbol.probability), *symbol.alternatives])
     chances.setdefault("Il".replace(symbol.text, ""), min(1 - symbol.probability, 0.01))
     both, odds = chances["I"] + chances["l"], (chances["I"] / chances["l"]) ** _TRUST_IN_STROKES

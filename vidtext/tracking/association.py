@@ -103,7 +103,7 @@ class Comparison:
 
     def apply(self, frame: Frame) -> None:
         """Add the reading to the track."""
-        if self._is_obscured:
+        if self._is_obscured or self._is_blend:
             self.follower.pass_over(frame, self.seen)
         else:
             self.follower.vote(frame, self.seen, self._kept(frame.time), self.text, self.pose)
@@ -119,6 +119,15 @@ class Comparison:
             return True
         worse = self.text.confidence < p.MUCH_WORSE * track.text.confidence
         return worse and any(edit.old or edit.changes_a_word for edit in self.difference.edits)
+
+    @property
+    def _is_blend(self) -> bool:
+        """Whether a sure row that has stood suddenly reads less surely, with other letters."""
+        follower, track = self.follower, self.follower.track
+        if not follower.changed or follower.is_moving or track.end - track.start < p.BRIEF:
+            return False
+        inner = sum(len(edit.new) for edit in self.difference.edits if edit.before and edit.after)
+        return inner > 1 and max(self.text.confidence, SURE) < track.text.confidence
 
     def _is_covered(self, edit: Edit) -> bool:
         """Whether a reading skips characters whose strokes are mostly there."""
