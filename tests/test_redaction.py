@@ -88,7 +88,7 @@ def test_unread_text_is_hidden_though_no_term_matches(extractor, plain_clip, tmp
 
 @pytest.mark.parametrize(
     ("text", "options"),
-    [("გამარჯობა მსოფლიო", Options()), ("Harbour bridge", Options(min_confidence=1.0))],
+    [("გამარჯობა მსოფლიო", Options()), ("Harbour lO0Il", Options(min_confidence=1.0))],
     ids=["another script", "too doubtful"],
 )
 def test_moving_unread_text_is_followed(extractor, tmp_path, text, options):
