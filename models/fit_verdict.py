@@ -16,6 +16,7 @@ import torch
 from models import calibrate
 from models.labelled import LabelledImage
 from models.stills import as_frame
+from models.synth.backgrounds import Backgrounds
 from models.synth.materials import Materials
 from models.synth.scenes import SceneMaker
 from models.training.recipe import Feed
@@ -60,9 +61,12 @@ def _synthetic(materials: Materials, count: int, rng: random.Random) -> Iterator
         yield Sample(scene.pixels, words, ignored, before)
 
 
-def _without_text(materials: Materials, count: int) -> Iterator[Sample]:
-    for pixels in islice(materials.backgrounds.photos.values(), count):
-        yield Sample(pixels, [], [])
+def _without_text(backgrounds: Backgrounds, count: int, rng: random.Random) -> Iterator[Sample]:
+    for _ in range(count):
+        if backgrounds.decoys:
+            yield Sample(backgrounds.decoy(*_SIZE, rng.uniform(10, 30), rng), [], [])
+        else:
+            yield Sample(backgrounds.texture(*_SIZE, rng), [], [])
 
 
 def _labelled(images: Iterable[LabelledImage]) -> Iterator[Sample]:
@@ -90,11 +94,11 @@ def labelled_rows(stages: Stages, sample: Sample) -> Iterator[tuple[dict[str, fl
 
 
 def fit(folder: Path, feed: Feed, count: int) -> dict[str, float]:
-    """Return the coefficients, from up to `count` pictures of each kind."""
+    """Return the coefficients, from up to five times `count` pictures."""
     stages, materials = Extractor(models=folder).stages, feed.materials
     samples = chain(
         _synthetic(materials, count, random.Random(0)),
-        _without_text(materials, count),
+        _without_text(materials.backgrounds, 3 * count, random.Random(0)),
         islice(_labelled(chain(*feed.images())), count),
     )
     rows = [row for sample in samples for row in labelled_rows(stages, sample)]

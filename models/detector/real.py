@@ -27,6 +27,9 @@ class RealScenes:
 
     def sample(self, width: int, height: int, rng: random.Random, smallest: float) -> Scene:
         pixels, words, unsure = rng.choice(self._images)
+        if rng.random() < 0.25:  # There are few real pictures, and mirrored text is text too.
+            pixels = cv2.flip(pixels, 1)
+            words = words * [-1, 1, 1, 1, -1] + [pixels.shape[1], 0, 0, 0, 0]
         focus = rng.choice(list(words[~unsure]) or list(words))
         scale = min(smallest * 7 ** rng.random() / max(focus[3], 1), 2.6)
         if rng.random() < 0.4:

@@ -3,26 +3,37 @@
 import math
 import random
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from models.synth.paint import random_colour
+from vidtext.geometry import Rect
 from vidtext.inference.pixels import Pixels
 
 _FOOTAGE_STEP = 60
 
 
 class Backgrounds:
-    def __init__(self, real_data: Path | None, with_text: frozenset[str] = frozenset()) -> None:
-        """Load backgrounds.zip and footage/ from `real_data`, less the photos named `with_text`."""
+    def __init__(
+        self,
+        real_data: Path | None,
+        with_text: frozenset[str] = frozenset(),
+        decoys: Iterable[tuple[str, Rect]] = (),
+    ) -> None:
+        """Load backgrounds.zip and footage/ from `real_data`, less the photos named `with_text`.
+
+        `decoys` are the places in those photos that a detector has taken for text.
+        """
         self.photos: dict[str, Pixels] = {}
         if real_data and (real_data / "backgrounds.zip").exists():
             with zipfile.ZipFile(real_data / "backgrounds.zip") as archive:
                 for name in sorted(set(archive.namelist()) - with_text):
                     self.photos[name] = decode_image(archive.read(name))
         self._pool = list(self.photos.values())
+        self.decoys = [(self.photos[name], rect) for name, rect in decoys if name in self.photos]
         for path in sorted(real_data.glob("footage/*.mp4")) if real_data else []:
             self._pool += _stills(path)
 
@@ -34,7 +45,9 @@ class Backgrounds:
             return self._photo(width, height, rng)
         picture = _wash(width, height, rng)
         for _ in range(rng.choice([1, 2, 4]) * (rng.random() < busy)):
-            rng.choice([_shape, _shape, _scribble, _pattern])(picture, rng)
+            rng.choice([_shape, _shape, _shape, _scribble, _scribble, _pattern, _pattern, _spots])(
+                picture, rng
+            )
         return picture
 
     def texture(self, width: int, height: int, rng: random.Random) -> Pixels:
@@ -50,20 +63,36 @@ class Backgrounds:
         gain = rng.uniform(0, 1.5)
         return cv2.addWeighted(tiled, 1 + gain, cv2.blur(tiled, (15, 15)), -gain, 0)
 
+    def decoy(self, width: int, height: int, tall: float, rng: random.Random) -> Pixels:
+        """Return the surroundings of a decoy, which is turned level and made `tall` pixels high."""
+        photo, rect = rng.choice(self.decoys)
+        turn = math.degrees(rect.angle) + rng.gauss(0, 3) + rng.choice([0, 0, 180])
+        matrix = cv2.getRotationMatrix2D((rect.x, rect.y), turn, tall / rect.height)
+        spare = max(width - tall * rect.length / rect.height, tall), height - tall
+        matrix[:, 2] += [
+            side / 2 - centre + room * rng.uniform(-0.4, 0.4)
+            for side, centre, room in zip((width, height), rect[:2], spare, strict=True)
+        ]
+        crop = cv2.warpAffine(photo, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
+        return _varied(crop, rng)
+
     def _photo(self, width: int, height: int, rng: random.Random) -> Pixels:
         photo = rng.choice(self._pool)
         widest = min(photo.shape[1] / width, photo.shape[0] / height)
         scale = min(widest, rng.choice([rng.uniform(0.15, 0.7), rng.uniform(0.5, 1.6)]))
         w, h = max(2, int(width * scale)), max(2, int(height * scale))
         x, y = rng.randint(0, photo.shape[1] - w), rng.randint(0, photo.shape[0] - h)
-        crop = cv2.resize(photo[y : y + h, x : x + w], (width, height))
-        if rng.random() < 0.5:
-            crop = cv2.flip(crop, rng.choice([1, 1, 1, 0]))
-        if rng.random() < 0.2:
-            crop = cv2.cvtColor(crop, cv2.COLOR_RGB2BGR)
-        if rng.random() < 0.4:
-            crop = cv2.addWeighted(crop, rng.uniform(0.3, 1.5), crop, 0, rng.uniform(-35, 50))
-        return crop
+        return _varied(cv2.resize(photo[y : y + h, x : x + w], (width, height)), rng)
+
+
+def _varied(crop: Pixels, rng: random.Random) -> Pixels:
+    if rng.random() < 0.5:
+        crop = cv2.flip(crop, rng.choice([1, 1, 1, 0]))
+    if rng.random() < 0.2:
+        crop = cv2.cvtColor(crop, cv2.COLOR_RGB2BGR)
+    if rng.random() < 0.4:
+        crop = cv2.addWeighted(crop, rng.uniform(0.3, 1.5), crop, 0, rng.uniform(-35, 50))
+    return crop
 
 
 def _woven(picture: Pixels, rng: random.Random) -> Pixels:
@@ -137,6 +166,16 @@ def _scribble(picture: Pixels, rng: random.Random) -> None:
         steps = np.stack([np.cos(heading), np.sin(heading)], 1) * rng.uniform(2, 10)
         points = np.cumsum(steps, 0) + centre + generator.normal(0, 18, 2)
         cv2.polylines(picture, [points.astype(np.int32)], False, colour, thickness, cv2.LINE_AA)
+
+
+def _spots(picture: Pixels, rng: random.Random) -> None:
+    """Uneven spots in rough rows, as on wallpaper, dresses and animals."""
+    (left, top), colour, size = _point(picture, rng), _colour(rng), rng.uniform(3, 16)
+    pitch = size * rng.uniform(2.4, 3.6)
+    for row, column in np.ndindex(rng.randint(2, 6), rng.randint(4, 9)):
+        centre = left + pitch * rng.gauss(column - 3, 0.15), top + pitch * rng.gauss(row - 1, 0.15)
+        axes = 2 * size * rng.uniform(0.6, 1.2), 2 * size * rng.uniform(0.6, 1.2)
+        cv2.ellipse(picture, (centre, axes, rng.uniform(0, 180)), colour, -1, cv2.LINE_AA)
 
 
 def _pattern(picture: Pixels, rng: random.Random) -> None:

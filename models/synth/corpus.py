@@ -76,11 +76,13 @@ class Corpus:
         while (used := sum(len(word) + 1 for word in words)) < length:
             word = source.pop(0) if source else self._token(language, rng)
             if len(word) <= length - used + (5 if words or length < 8 else 16):
-                words.append(word)
+                # People do leave spaces out, so only the picture can tell.
+                is_glued = words and words[-1][-1] in ",،" and rng.random() < 0.25
+                words.append(words.pop() + word if is_glued else word)
             elif words:
                 break
-        if rng.random() < 0.012:  # Lyrics.
-            note = rng.choice(["♪", "♪", "♫", "♫", "♪♪"])
+        if rng.random() < 0.015:  # Lyrics.
+            note = rng.choice("♪♫") * rng.choice([1, 1, 2, 2, 3])
             words = [note] * (rng.random() < 0.7) + words[:2] + [note]
         return _recase(words, language, rng)
 

@@ -1,5 +1,7 @@
 """Loads what the engine draws from."""
 
+import json
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,13 +11,16 @@ from models.synth.emoji import Emoji
 from models.synth.fonts import FontLibrary
 from models.synth.lexicon import Lexicon
 from models.synth.typeset import Typesetter
+from vidtext.geometry import Rect
+
+_ONE_HELD_OUT_IN = 4
 
 
 @dataclass(frozen=True)
 class Materials:
     data: Path  # What fetch_materials.sh unpacks, and what is derived from it.
     photos: Path | None  # Holds backgrounds.zip and footage/.
-    held_out: bool = False  # Use the fonts that training leaves out.
+    held_out: bool = False  # Use the fonts and decoys that training leaves out.
 
     @cached_property
     def typesetter(self) -> Typesetter:
@@ -28,9 +33,20 @@ class Materials:
     def photos_with_text(self) -> Path:
         return self.data / "photos-with-text.txt"
 
+    @property
+    def decoys(self) -> Path:
+        return self.data / "decoys.json"
+
     @cached_property
     def backgrounds(self) -> Backgrounds:
         listed = self.photos_with_text
+        decoys = json.loads(self.decoys.read_bytes()) if self.decoys.exists() else []
         return Backgrounds(
-            self.photos, frozenset(listed.read_text().split() if listed.exists() else ())
+            self.photos,
+            frozenset(listed.read_text().split() if listed.exists() else ()),
+            [(name, Rect(*box)) for name, box in decoys if _is_held_out(name) == self.held_out],
         )
+
+
+def _is_held_out(photo: str) -> bool:
+    return zlib.crc32(photo.encode()) % _ONE_HELD_OUT_IN == 0

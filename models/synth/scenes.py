@@ -71,7 +71,9 @@ class SceneMaker:
     def background(
         self, width: int, height: int, rng: random.Random, texture: float = 0.25
     ) -> Pixels:
-        if rng.random() < texture:
+        if self.backgrounds.decoys and rng.random() < texture / 2:
+            return self.backgrounds.decoy(width, height, 8 * 5 ** rng.random(), rng)
+        if rng.random() < 0.8 * texture:
             return self.backgrounds.texture(width, height, rng)
         return self.backgrounds.sample(width, height, rng, 0.7)
 

@@ -12,7 +12,7 @@ from models.synth.damage import degrade, filmed
 from models.synth.languages import CJK_LANGUAGES
 from models.synth.paint import paint, random_colour, random_style
 from models.synth.typeset import Row, Typesetter
-from models.synth.warp import arched, tilted
+from models.synth.warp import arched, reshaped, tilted
 from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRIDE, Pixels
 from vidtext.text.alphabet import STACKED, UNKNOWN
 
@@ -41,7 +41,7 @@ def synthetic_strip(
     rng: random.Random,
     language: str | None = None,
 ) -> Strip:
-    if rng.random() < 0.025:
+    if rng.random() < 0.035:
         return _no_text(typesetter, backgrounds, length, rng)
     scene = rng.random() < 0.24
     if language is None:
@@ -108,6 +108,8 @@ def _row(
         thick = (2, 2), (1, 2), (1, 3), (3, 3)
         kernel = rng.choice(thick[: 2 if cjk or language in _DENSE_LANGUAGES else 4])
         row = replace(row, mask=cv2.dilate(row.mask, np.ones(kernel, np.uint8)))
+    if rng.random() < 0.2:
+        row = reshaped(row, rng)
     if row.mask.shape[1] > 2.5 * _EM and rng.random() < (0.1 if scene else 0.005):
         return arched(row, rng)
     if rng.random() < (0.75 if scene else 0.2):
@@ -142,7 +144,9 @@ def _no_text(
     typesetter: Typesetter, backgrounds: Backgrounds, length: int, rng: random.Random
 ) -> Strip:
     width, roll = 24 + 7 * length, rng.random()
-    if roll < 0.3:
+    if roll < 0.5 and backgrounds.decoys:
+        picture = backgrounds.decoy(width, STRIP_HEIGHT, rng.uniform(20, 28), rng)
+    elif roll < 0.65:
         picture = backgrounds.texture(width, STRIP_HEIGHT, rng)
     else:
         picture = backgrounds.sample(width, STRIP_HEIGHT, rng, 0.75)

@@ -18,6 +18,7 @@ from vidtext.text.alphabet import STACKED, is_cjk, spell
 from vidtext.text.direction import display_order
 
 _UNSHAPED_SCRIPTS = {"latin", "latin-extended", "vietnamese", "cyrillic", "greek"}
+_IN_ANOTHER_FACE = 0.02  # Of words, as a stressed one or a brand is.
 _TURNED_IN_COLUMNS = "ー「」『』（）【】《》"
 
 
@@ -117,7 +118,7 @@ class Typesetter:
         for word in words[::-1] if rtl else words:
             word = capitals(word, setting.language) if setting.capitals else word
             face = setting.face
-            if not face.covers(word):
+            if not face.covers(word) or rng.random() < _IN_ANOTHER_FACE:
                 other = self.fonts.fallback(word, LANGUAGES[setting.language][1], rng)
                 if other is None:
                     continue
@@ -161,8 +162,15 @@ class Typesetter:
         return Row(ink.mask, box, words, setting.size, baseline, setting.language, ink.centres)
 
 
-def _draw(text: str, font: ImageFont.FreeTypeFont, direction: str | None) -> _Ink:
-    core, (left, top) = font.getmask2(text, "L", direction=direction, anchor="ls")
+def _draw(
+    text: str,
+    font: ImageFont.FreeTypeFont,
+    direction: str | None = None,
+    features: list[str] | None = None,
+) -> _Ink:
+    core, (left, top) = font.getmask2(
+        text, "L", direction=direction, features=features, anchor="ls"
+    )
     width, height = core.size
     if not width or not height:
         return _Ink(np.zeros((1, 1), np.uint8), 0, 0, 0)
@@ -176,7 +184,7 @@ def _draw(text: str, font: ImageFont.FreeTypeFont, direction: str | None) -> _In
 @lru_cache(maxsize=500_000)
 def _glyph(char: str, face: Face, size: int) -> _Ink:
     font = open_font(face, size)
-    ink = _draw(char, font, None)
+    ink = _draw(char, font)
     # Some fonts list characters that they leave blank; without a centre, those are noticed.
     centres = (ink.mask.shape[1] / 2,) if is_cjk(char) and ink.mask.any() else ()
     return replace(ink, advance=font.getlength(char), centres=centres)
@@ -185,7 +193,9 @@ def _glyph(char: str, face: Face, size: int) -> _Ink:
 def _word_ink(word: str, face: Face, setting: Setting, rng: random.Random) -> _Ink:
     if not (setting.tracking or setting.jitter or setting.language in CJK_LANGUAGES):
         direction = "rtl" if setting.language in RIGHT_TO_LEFT else None
-        return _draw(word, open_font(face, setting.size), direction)
+        # Old-style digits pass for small letters, and few fonts have them by default.
+        features = ["onum"] if word[-1].isdigit() and rng.random() < 0.3 else None
+        return _draw(word, open_font(face, setting.size), direction, features)
     glyphs, pen = [], 0.0
     for char in word:
         glyph = _glyph(char, face, setting.size)

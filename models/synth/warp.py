@@ -27,6 +27,19 @@ def tilted(row: Row, reach: float, rng: random.Random) -> Row:
     return replace(row, mask=mask, centres=tuple(centres.tolist()))
 
 
+def reshaped(row: Row, rng: random.Random) -> Row:
+    """Push parts of the letters about by a pixel or two, as another font or a hand would."""
+    mask = np.pad(row.mask, ((2, 2), (0, 0)))
+    (height, width), grain = mask.shape, row.size * rng.uniform(0.25, 0.6)
+    shape = round(height / grain) + 2, round(width / grain) + 2, 2
+    noise = np.random.default_rng(rng.getrandbits(32)).standard_normal(shape, np.float32)
+    reach = grain * rng.uniform(0.03, 0.09)
+    dx, dy = cv2.split(cv2.resize(reach * noise, (width, height), interpolation=cv2.INTER_CUBIC))
+    y, x = np.indices(mask.shape, np.float32)
+    moved = cv2.remap(mask, x + dx, y + dy, cv2.INTER_LINEAR)
+    return replace(row, mask=moved, baseline=row.baseline + 2)
+
+
 @dataclass(frozen=True)
 class Arc:
     """Bends a picture so that its middle line runs along a circle, as an arch or a bowl."""

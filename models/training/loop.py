@@ -20,6 +20,7 @@ from models.synth.materials import Materials
 from models.training import checkpoint
 from models.training.muon import optimizers_for
 from models.training.recipe import Feed, Recipe
+from models.training.replay import Replay
 from models.training.supply import Batch, Supply, packed
 from models.training.validation import Validation
 
@@ -98,6 +99,7 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
     )
     supply = Supply(iter(drawn), recipe.vary, options.uses, options.device)
     batches, validation = iter(supply), Validation(recipe, feed, options.device)
+    replay = Replay()
 
     stop: list[int] = []
     previous = signal.signal(signal.SIGTERM, lambda number, _: stop.append(number))
@@ -109,11 +111,13 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
         falling = min(1, (1 - done) / max(options.decay, 1e-9))
         rising = min(1, (progress.steps - first_step + 1) / _WARM_UP_STEPS)
         rate = rising * (options.final_rate + (options.rate - options.final_rate) * falling)
-        batch = next(batches)
-        for name, value in _step(
-            recipe, network, optimizers, batch, rate, options.bfloat16
-        ).items():
-            history[name].append(value)
+        again = replay.take()
+        batch = recipe.vary(again) if again else next(batches)
+        losses = _step(recipe, network, optimizers, batch, rate, options.bfloat16)
+        if recipe.replay:
+            replay.keep(again or batch, recipe.replay(batch, losses) / (2 if again else 1))
+        for name, value in losses.items() if not again else ():
+            history[name].append(value.sum())
         average.update_parameters(network)
         now = time.monotonic()
         progress.steps += 1
@@ -156,7 +160,7 @@ def _step(
     with precision:
         losses = recipe.losses(network, batch)
     network.zero_grad()
-    torch.stack(list(losses.values())).sum().backward()
+    torch.stack([loss.sum() for loss in losses.values()]).sum().backward()
     if torch.isfinite(nn.utils.clip_grad_norm_(network.parameters(), 5)):
         for optimizer in optimizers:
             for group in optimizer.param_groups:

@@ -49,3 +49,5 @@ class Recipe:
     losses: Callable[[Any, Batch], dict[str, Tensor]]
     vary: Callable[[Batch], Batch]  # Makes a batch worth seeing again.
     hits: Callable[[Any, Batch], dict[str, Tensor]] | None = None  # Validates; else, the losses do.
+    # From a batch and its losses, the chance that each example is shown again.
+    replay: Callable[[Batch, dict[str, Tensor]], Tensor] | None = None
