@@ -70,6 +70,8 @@ FOUND = {
     "我的iPhone15呢": ["iphone15", "的iPhone15"],
     'say "this" OR NOT that*': ['"this" OR NOT', '"say this'],
     "We’ll e-mail 50% off_now": ["we'll", "e-mail", "50% off_now"],
+    "They don’t know": ["dont", "they dont know", "know dont"],
+    "YOURE LATE": ["you're late"],
     "Gradient descent studies": ["gradi*", "gradients study"],
     "He stopped running": ["stop runs"],
     "lllinois AII fiIes OpenAl": ["Illinois", "all", "files", "file", "openai", "illi*"],
@@ -78,7 +80,7 @@ FOUND = {
 }
 NOT_FOUND = ["caf", '"müller café"', "cafe OR that", "%", "*", '""', "", "\0", "\udce9", "समचार"]
 NOT_FOUND += ["カート", "カード天", "天好", "วันนี", "하", "fail", "10", "car", '"gradients"']
-NOT_FOUND += ["'; DROP TABLE vidtext_files; --", "a:* & !b | NEAR(c)"]
+NOT_FOUND += ['"dont"', "youll", "'; DROP TABLE vidtext_files; --", "a:* & !b | NEAR(c)"]
 
 
 def test_what_matches(holding):

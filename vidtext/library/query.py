@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from vidtext.errors import OptionError
 from vidtext.library import terms
-from vidtext.library.word_forms import forms_of
+from vidtext.library.word_forms import contracted, forms_of
 
 EXACT, LOOK_ALIKE, OTHER_FORM = 0, 1, 2  # What a match costs.
 _MOST_WORDS = 200
@@ -33,6 +33,12 @@ class Clause:
         return found
 
     @cached_property
+    def variant(self) -> "Clause | None":
+        """The same contraction, with its apostrophe or without."""
+        words = None if self.is_prefix or self.is_quoted else contracted(self.words)
+        return Clause(words, is_quoted=True) if words else None
+
+    @cached_property
     def keys(self) -> list[str]:
         return [terms.key(word) for word in self.words]
 
@@ -40,12 +46,14 @@ class Clause:
     def wanted_terms(self) -> list[list[str]]:
         """The index must hold one term of each list. A `*` ends a prefix."""
         *pairs, last = terms.pair_terms(list(self.words)) or [terms.term(self.words[0])]
-        forms = map(terms.term, self.spellings(0)[1:])
+        forms = [terms.term(spellings[0]) for spellings in self.forms.values()]
+        forms += self.variant.wanted_terms[0] if self.variant else []
         return [[pair] for pair in pairs[:_MOST_PAIRS]] + [[last + "*" * self.is_prefix, *forms]]
 
     def spellings(self, at: int) -> list[str]:
         """Return one of the words, and its other forms."""
-        return [self.words[at], *(forms[0] for forms in self.forms.values())]
+        others = self.variant.spellings(at) if self.variant else []
+        return [self.words[at], *(forms[0] for forms in self.forms.values()), *others]
 
     def starts(self, keys: list[str]) -> list[int]:
         """Return the places among some words' keys at which this may begin."""

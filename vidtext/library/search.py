@@ -13,7 +13,7 @@ from vidtext.library import passages, terms
 from vidtext.library.candidates import candidates
 from vidtext.library.database import Database
 from vidtext.library.passages import Row
-from vidtext.library.query import EXACT, Clause, joint_terms, parse
+from vidtext.library.query import EXACT, OTHER_FORM, Clause, joint_terms, parse
 from vidtext.library.store import Staleness, staleness
 from vidtext.results import Box, enclosing
 
@@ -61,7 +61,8 @@ def search(database: Database, query: str, limit: int | None) -> list[Hit]:
     """Return the best hits first, and equal ones by path and time."""
     if not (clauses := parse(query)):
         return []
-    may_match = terms.row_filter(key for clause in clauses for key in (*clause.keys, *clause.forms))
+    spelled = [*clauses, *(clause.variant for clause in clauses if clause.variant)]
+    may_match = terms.row_filter(key for clause in spelled for key in (*clause.keys, *clause.forms))
     matches_in = lru_cache(_MOST_KEPT)(
         lambda stored: sorted(_matches(clauses, passages.loaded(stored), may_match), key=_start)
     )
@@ -109,8 +110,8 @@ def _matches(
     keys = list(map(terms.key, words))
 
     def places(clause: Clause) -> list[_Place]:
-        size = len(clause.words)
-        return [
+        size, variants = len(clause.words), places(clause.variant) if clause.variant else []
+        return [place._replace(cost=OTHER_FORM) for place in variants] + [
             _Place(
                 cost, at, size, tuple({row.number: row for row in owners[at : at + size]}.values())
             )

@@ -14,7 +14,7 @@ from vidtext.text.folding import fold, is_unspaced, is_word_character
 
 _LONGEST_TERM = 80
 _ASCII_WORD = re.compile("[A-Za-z0-9]+")
-_LOOK_ALIKES = str.maketrans("l10", "iio")
+_LOOK_ALIKES = bytes.maketrans(b"l10", b"iio")  # Several times as fast as on a str.
 # Where the reader may have taken one of I, l and 1, or of O and 0, for another.
 _DOUBTFUL = [
     (re.compile(r"(?=.*\d)(?=.*\D).+|[IlO]+|0+"), "[01IlOo]"),  # Digits among letters.
@@ -53,15 +53,16 @@ def folded(word: str) -> str:
 @lru_cache(maxsize=2**16)
 def key(word: str) -> str:
     """The spelling under which a word is indexed, and its look-alikes with it."""
-    return folded(word).translate(_LOOK_ALIKES)
+    return folded(word).encode().translate(_LOOK_ALIKES).decode()
 
 
 def row_filter(keys: Iterable[str]) -> Callable[[str], bool]:
     """Return a quick test, false only for text that has words, but none with any of these keys."""
-    spellings = (re.escape(key).replace("i", "[il1]").replace("o", "[o0]") for key in keys)
-    find = re.compile("|".join(spellings)).search
+    find = re.compile("|".join(map(re.escape, keys)).encode()).search
     return lambda text: bool(
-        not text.isascii() or find(text.lower()) or not _ASCII_WORD.search(text)
+        not text.isascii()
+        or find(text.encode().lower().translate(_LOOK_ALIKES))
+        or not _ASCII_WORD.search(text)
     )
 
 

@@ -4,6 +4,9 @@ import re
 
 _SHORTEST_STEM = 3
 _ENGLISH = re.compile(r"[a-z]+")
+_CONTRACTION = re.compile(
+    r"(?i)([a-z]+n(?=t$)|i(?=m$)|(?:i|you|s?he|it|we|they|who|[a-z]+ould)(?![tm]))(t|m|re|ve|ll|d)"
+)
 # The endings of nouns and adjectives, folded, so that й is и.
 _RUSSIAN = "ами ями ого ому ыми ах ях ам ям ов ев ом ем ои еи ая ое ые ыи ии ия ию ую ых".split()
 _RUSSIAN += "а я у ю ы и е о ь".split()
@@ -19,6 +22,14 @@ def forms_of(word: str) -> set[str]:
         stem = next((stem for stem in stems if len(stem) >= _SHORTEST_STEM), word)
         return {stem + ending for ending in ("", *_RUSSIAN)} - {word}
     return set()
+
+
+def contracted(words: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Return "don", "t" for "dont", and the other way round. People leave the apostrophe out."""
+    match = _CONTRACTION.fullmatch("".join(words))
+    if not match or len(words) > 2 or (len(words) == 2 and words != match.groups()):
+        return None
+    return match.groups() if len(words) == 1 else (match[0],)
 
 
 def _guesses(word: str) -> list[str]:
