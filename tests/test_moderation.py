@@ -131,6 +131,15 @@ def test_a_counter_hides_no_change_of_its_words(extractor):
     assert finding.start == 2
 
 
+def test_a_counter_hides_no_telephone_number(extractor):
+    def counter(time):
+        value = "202 555 0143" if 2 <= time < 3.4 else 10 + int(time * 5)
+        return [Caption(f"Calls so far {value}", place=(0.1, 0.5), left_aligned=True)]
+
+    (finding,) = extractor.scan(frames(counter, 4), Policy(contacts=True)).findings
+    assert finding.text == "202 555 0143"
+
+
 def test_a_live_finding_is_raised_once_and_at_once():
     first, second = line("get free", 0, 1, id=0), line("money now", 1, 2, id=1)
     events = (

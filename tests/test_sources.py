@@ -12,6 +12,7 @@ from benchmarks.damage import check_damaged_copies
 from models.synth.video import Caption, frames, write_video
 from tests.support import CUES, clip, timed
 from vidtext import InputError, LimitError, Limits, Options
+from vidtext.media.frame import Frame, Presentation, Scalers
 
 
 @pytest.mark.parametrize(
@@ -151,3 +152,12 @@ def test_limits(extractor, plain_clip):
 def test_bad_frames_are_refused(extractor, pairs):
     with pytest.raises(InputError):
         extractor.extract(pairs)
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_scaled_picture_is_whole_at_any_width(turns):
+    colour = 200, 90, 30
+    picture = av.VideoFrame.from_ndarray(np.full((90, 160, 3), colour, np.uint8), "rgb24")
+    frame = Frame(picture.reformat(format="yuv420p"), 0, 0, Scalers(), Presentation(turns=turns))
+    for side in range(96, 130, 2):
+        assert np.allclose(np.dstack(frame.planes(side, side + 16)), colour, atol=6)

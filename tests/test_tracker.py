@@ -66,6 +66,30 @@ def test_a_wipe_from_one_line_to_the_next_leaves_no_mixture():
     assert [line.text for line in track(show, 3).lines] == [old, new]
 
 
+def test_a_glimpse_of_a_wiped_row_does_not_respell_it():
+    def show(time):
+        return [Drawn("Call 202 555 0143" if time < 1.4 else "Call 27", 100, 310)] * (time < 1.6)
+
+    assert track(show, 2).lines[0].text == "Call 202 555 0143"
+
+
+def test_a_line_that_follows_a_blend_is_not_taken_for_the_one_before():
+    old, new = "The price of greatness is duty.", "Nobody saw the ship"
+
+    def show(time):
+        if 1 <= time < 1.1:
+            return [Drawn(new, 160, 310, "Thbodcesaf ghe snip", 0.3)]
+        return [Drawn(old, 100, 310) if time < 1 else Drawn(new, 160, 310)]
+
+    assert [line.text for line in track(show, 3).lines] == [old, new]
+
+
+def test_quick_cues_that_share_words_are_all_kept():
+    cues = [" ".join(_WORDS[n : n + 3]) for n in range(6)]
+    result = track(lambda time: [Drawn(cues[round(time * 25) // 10], 100, 310)], 2.4)
+    assert " ".join(dict.fromkeys(result.text.split())) == " ".join(_WORDS[:8])
+
+
 def hand_held(time):
     turn = cmath.rect(1 + 0.08 * time, 0.02 * time)
     shake = complex(*(random.Random(round(time * 25) + n).uniform(-4, 4) for n in (0, 1000)))

@@ -10,6 +10,7 @@ from models.synth.video import Caption, frames
 from tests.support import DEJAVU, ROOT, clip, timed
 
 TICKER = "Markets close higher on Friday. Heavy snow blocks the mountain pass. Trains run again."
+PRINT = {"font": DEJAVU, "size": 0.06, "colour": (0, 0, 0), "outline": None, "panel": (255,) * 3}
 
 
 @pytest.fixture
@@ -134,10 +135,21 @@ def test_the_same_words_side_by_side_are_all_kept(read, duration):
     assert [line.text for line in read(captions, duration).lines] == ["per night"] * 3
 
 
-def test_a_dissolve_gives_two_lines(read):
-    texts = ["A prisoner of war is a man who", "So the truth"]
-    result = read([Caption(texts[0], 0, 1.6, fade=0.24), Caption(texts[1], 1.36, 3, fade=0.24)], 3)
-    assert [line.text for line in result.lines] == texts
+@pytest.mark.parametrize("fade", [0.24, 0.6])
+@pytest.mark.parametrize("order", [1, -1], ids=["shorter", "longer"])
+def test_a_dissolve_gives_two_lines(read, order, fade):
+    texts = ["A prisoner of war is a man who", "So the truth"][::order]
+    captions = [Caption(texts[0], 0, 1.6, fade=fade), Caption(texts[1], 1.6 - fade, 3, fade=fade)]
+    assert [line.text for line in read(captions, 3).lines] == texts
+
+
+def test_every_row_of_a_list_keeps_its_bullet(read):
+    texts = ["• Harbour dues rise", "• Pilots must board", "• Ferries run late"]
+    captions = [
+        Caption(text.replace(" ", " " * gap, 1), place=(0.1, gap / 5), left_aligned=True, **PRINT)
+        for gap, text in enumerate(texts, 1)
+    ]
+    assert [line.text for line in read(captions, 0.4).lines] == texts
 
 
 def test_karaoke_colouring_is_one_line(read):

@@ -43,7 +43,7 @@ class Rect(NamedTuple):
         if angle:
             cos, sin = math.cos(angle), math.sin(angle)
             u, v = u * cos + v * sin, v * cos - u * sin
-        if angle != own_angle and abs(math.sin(angle - own_angle)) > 0.707:
+        if angle != own_angle and _is_crosswise(angle - own_angle):
             length, height = height, length
         return (u - length / 2, u + length / 2), (v - height / 2, v + height / 2)
 
@@ -100,7 +100,7 @@ class Rect(NamedTuple):
         return is_row and self.share_inside(other) > 0.3
 
     def crosses(self, other: "Rect") -> bool:
-        return abs(math.sin(self.angle - other.angle)) > 0.707 and self.share_inside(other) > 0
+        return _is_crosswise(self.angle - other.angle) and self.share_inside(other) > 0
 
     def on_same_row(self, other: "Rect") -> bool:
         """Whether the two meet, in line with each other and at a like size."""
@@ -117,6 +117,10 @@ class Rect(NamedTuple):
     @property
     def centre(self) -> complex:
         return complex(self.x, self.y)
+
+
+def _is_crosswise(angle: float) -> bool:
+    return abs(math.sin(angle)) > math.sqrt(0.5)
 
 
 class Pose(NamedTuple):

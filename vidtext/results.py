@@ -20,6 +20,10 @@ def enclosing(boxes: Iterable[Box]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def contains(outer: Box, inner: Box) -> bool:
+    return enclosing([outer, inner]) == outer
+
+
 @dataclass(frozen=True)
 class Waypoint:
     """Where a moving line or word was at one time."""

@@ -21,7 +21,7 @@ from vidtext.tracking.votes import Characters, extent
 
 _AT_ONCE = 1e-3  # Seconds.
 _GARBLED = 0.85  # Legibility.
-_FRAGMENT = p.LEAST_LINK + 0.01  # Any match by text is better.
+_FRAGMENT, _MIXTURE = p.LEAST_LINK + 0.01, p.LEAST_LINK + 0.02  # Any match by text is better.
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Link:
         if self.mapping:
             new.take_over(old, self.mapping)
             return new
-        piece, whole = (old, new) if new.ending is None or _lasts(old) < _lasts(new) else (new, old)
+        piece, whole = sorted((new, old), key=_standing)
         whole.cover(piece)
         return whole
 
@@ -79,8 +79,9 @@ def link(old: Track, new: Track) -> Link:
     if not (before and after):
         return none
     counts = new.last_text is not None or old.last_text is not None
-    piece, whole = sorted((old, new), key=_lasts)
-    if not (counts or _is_brief(piece) or _may_be_alike(before, after)):
+    piece, whole = sorted((new, old), key=_standing)
+    is_fleeting = _is_brief(piece) or piece.is_mixture or _is_faded(piece, whole)
+    if not (counts or is_fleeting or _may_be_alike(before, after)):
         return none
     here, there = new.pose_at(new.start), old.pose_at(old.end if gap > 0 else new.start)
     zoom = Pose(new.size[0] / old.size[0])
@@ -100,10 +101,14 @@ def link(old: Track, new: Track) -> Link:
         followed = _is_unknown(after) and gap <= _AT_ONCE and old.ending != "cut" and not shifted
         excused = all(_is_excused(edit, old, new, shifted, gap) for edit in difference.edits)
         if enough and excused and not followed and difference.likeness > p.LEAST_LINK:
-            return Link(old, new, difference.likeness, fix @ laid)
+            # A glimpse of a row that is being wiped ends in half a letter, which must not vote.
+            is_glimpse = _is_brief(new) and not (_is_brief(old) or shifted or old.path[1:])
+            is_wiped = is_glimpse and len(after) < len(before)
+            return Link(old, new, difference.likeness, None if is_wiped else fix @ laid)
     inner, outer = (extent(before), extent(after))[:: 1 if piece is old else -1]
     inside = inner.share_inside(outer.grown(outer.height, outer.height / 2)) > 0.6
-    return Link(old, new, _FRAGMENT) if _is_fragment(piece, whole, inside) else none
+    score = _MIXTURE if piece.is_mixture else _FRAGMENT
+    return Link(old, new, score) if _is_fragment(piece, whole, inside) else none
 
 
 def _may_be_alike(before: Characters, after: Characters) -> bool:
@@ -117,7 +122,10 @@ def _is_fragment(piece: Track, whole: Track, inside: bool) -> bool:
     text = piece.text
     if piece.is_mixture and inside:
         return True
-    if not _is_brief(piece) or (whole.ending and _lasts(whole) < 2 * _lasts(piece)):
+    if inside and _is_faded(piece, whole) and text.confidence < SURE:
+        neighbours = whole.text.symbols, piece.replaced
+        return any(fuzz.partial_ratio(text.symbols, other) >= 75 for other in neighbours)
+    if not _is_brief(piece) or (whole.ending and whole.duration < 2 * piece.duration):
         return False
     if inside and piece.replaced and is_marred(text.symbols, whole.text.symbols):
         return True
@@ -125,15 +133,23 @@ def _is_fragment(piece: Track, whole: Track, inside: bool) -> bool:
         return inside and not (_is_unknown(text.characters) and len(text.characters) > 2)
     alike = fuzz.partial_ratio(text.symbols, whole.text.symbols)
     doubtful = text.confidence < SURE and len(text.symbols) > 4
-    return doubtful and alike >= (50 if _lasts(piece) < p.BRIEF / 2 else 75)
-
-
-def _lasts(track: Track) -> float:
-    return track.end - track.start
+    return doubtful and alike >= (50 if piece.duration < p.BRIEF / 2 else 75)
 
 
 def _is_brief(track: Track) -> bool:
-    return track.ending is not None and _lasts(track) < p.BRIEF
+    return track.ending is not None and track.duration < p.BRIEF
+
+
+def _is_faded(piece: Track, whole: Track) -> bool:
+    """Whether it may be a stage of a slow fade or dissolve: faint, or blended."""
+    longest = min(p.LONGEST_FADE, whole.duration / 2) if whole.ending else p.LONGEST_FADE
+    is_blended = bool(piece.replaced) and piece.text.confidence < p.CONFLICT < whole.text.confidence
+    return piece.duration <= longest and (2 * piece.contrast < whole.contrast or is_blended)
+
+
+def _standing(track: Track) -> tuple[bool, bool, float]:
+    """Of two tracks, the one with less may be a mere piece of the other."""
+    return track.ending is None, not track.is_mixture, track.duration
 
 
 def _is_unknown(characters: Characters) -> bool:
@@ -179,7 +195,7 @@ def _is_excused(edit: Edit, old: Track, new: Track, shifted: bool, gap: float) -
     )
     if edit.sureness < p.CONFLICT / (2 if steady else 1) or edit.is_clipped:
         return True
-    if edit.before and edit.after:
+    if edit.is_inner:
         return False
     # At an end of the row, text may have been added, hidden or cut off.
     if (edit.old and edit.new) and min(len(edit.old), len(edit.new)) > 1:

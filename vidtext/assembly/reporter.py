@@ -70,7 +70,7 @@ class Reporter:
             if track.ending and now - track.end >= max(longest_gap(track), BRIEF):
                 if not any(_is_value_of(track, counter) for counter in counting):
                     self._finish(track)
-            elif track.end - track.start >= BRIEF and not (counting and _waits(track, counting)):
+            elif track.duration >= BRIEF and not (counting and _waits(track, counting)):
                 self._review(track, told, now)
         self._after_review(now)
         events, self._events = self._events, []

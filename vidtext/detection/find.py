@@ -15,9 +15,10 @@ from vidtext.selection.regions import Regions
 
 LONGER_SIDE = 800
 _MOST_ENLARGEMENT = 2.0
-_SHRINK_FOR_LARGE_TEXT = 3
-_LARGE = 52  # Word heights in pixels, at the usual scale.
-_TINY = 7.5
+_SHRINK_FOR_LARGE_TEXT = 4
+_CLOSE_ENOUGH = 1.3  # A scale, past which enlarging shows nothing more.
+_LARGE, _SMALL, _TINY = 52, 20, 7.5  # Word heights in pixels, at the usual scale.
+_SURE = 0.75  # A score.
 _MARGIN = 2  # Cells around a window.
 
 
@@ -66,8 +67,13 @@ class WordFinder:
     def __init__(self, gate: Gate, detector: Detector) -> None:
         self._gate, self._detector = gate, detector
 
-    def find(self, frame: Frame, regions: Regions, known: list[Rect]) -> list[FoundWord] | None:
-        """Search regions for text besides the `known`. None if the gate sees none."""
+    def find(
+        self, frame: Frame, regions: Regions, known: list[Rect], closely: bool = False
+    ) -> list[FoundWord] | None:
+        """Search regions for text besides the `known`. None if the gate sees none.
+
+        `closely` also looks for small signs, at several times the cost.
+        """
         scale, wanted = usual_scale(*frame.size), regions.fresh + regions.restless
         usual = _Level.of(frame, scale)
         text, tiny = self._gated(usual, wanted)
@@ -91,13 +97,16 @@ class WordFinder:
             if w.rect.height * scale < _TINY and w.rect.length > 2 * w.rect.height
         ]
         tiny = (tiny & text | usual.cells(small, 0.5)) & unknown
-        if tiny.any() and scale < 1.3:
+        if (closely or tiny.any()) and scale < _CLOSE_ENOUGH:
             closer = _Level.of(frame, 2 * scale)
-            marked = np.kron(tiny, np.ones((2, 2), bool))[: closer.grid[0], : closer.grid[1]]
-            found = self._detect(closer, marked, marked)
-            words = _best_of(
-                words, [w for w in found if w.rect.height * scale < 1.6 * _TINY], bias=0.2
-            )
+            text = fresh = np.kron(tiny, np.ones((2, 2), bool))[: closer.grid[0], : closer.grid[1]]
+            if closely:
+                signs = self._gated(closer, wanted)[0] & closer.cells(wanted, 1)
+                sure = [w.rect for w in words if w.score > _SURE]
+                text, fresh = text | signs, fresh | signs & ~closer.cells(sure, 0.85)
+            ran |= bool(fresh.any())
+            found, tallest = self._detect(closer, text, fresh), _SMALL if closely else 1.6 * _TINY
+            words = _best_of(words, [w for w in found if w.rect.height * scale < tallest], bias=0.2)
         parted = [FoundWord(cell, w.score) for w in words for cell in cells_of(w.rect, frame.grey)]
         return parted if ran else None
 

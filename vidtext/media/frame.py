@@ -145,6 +145,9 @@ class Frame:
 
     def planes(self, width: int, height: int) -> list[Pixels]:
         """Red, green and blue apart, as the networks take them."""
+        if (height if self._turns % 2 else width) % 16:
+            # FFmpeg's quick planar conversion may leave the columns past a multiple of 16 unset.
+            return list(self.scaled(width, height).transpose(2, 0, 1))
         converted = self._converted(width, height, "gbrp")
         return [self._upright(plane_view(converted, index)) for index in (2, 0, 1)]
 

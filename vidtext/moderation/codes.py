@@ -12,7 +12,7 @@ import zxingcpp
 from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
 from vidtext.moderation.findings import line_of
-from vidtext.results import Box, Draft, Event, Unread, Word, enclosing
+from vidtext.results import Box, Draft, Event, Unread, Word, contains, enclosing
 from vidtext.selection.select import change
 
 _LOOKS_APART = 0.4  # Seconds. Decoding costs about as much as decoding the video's frame.
@@ -77,7 +77,7 @@ class CodeReader:
         return any(
             seen.start - _GONE_AFTER < unread.start
             and unread.end < seen.end + _GONE_AFTER
-            and enclosing([seen.box, inner]) == seen.box
+            and contains(seen.box, inner)
             for seen in self._decoded
         )
 

@@ -34,7 +34,7 @@ from vidtext.results import (
     Problem,
     Unread,
     Word,
-    enclosing,
+    contains,
 )
 
 Start = Callable[[Source, Options, Progress | None, threading.Event | None], Run]
@@ -164,7 +164,7 @@ def _distinct(findings: list[Finding]) -> Iterator[Finding]:
     boxes: dict[tuple[str, str, float], list[Box]] = defaultdict(list)
     for finding in sorted(findings, key=lambda finding: -finding.confidence):
         surer = boxes[finding.rule, finding.view, finding.start]
-        if finding.confidence > _FAINT or all(enclosing([b, finding.box]) != b for b in surer):
+        if finding.confidence > _FAINT or not any(contains(box, finding.box) for box in surer):
             surer.append(finding.box)
             yield finding
 

@@ -82,11 +82,13 @@ class FrameLoop:
         if self._shows_nothing_new(frame):
             tracker.hold(frame)
             return False
-        self._examined = frame
+        is_first, self._examined = self._examined is None, frame
         tracker.confirm(self._read(frame, tracker.follow(frame)))
         history = tracker.history
         about_to_forget = history.is_full and history.oldest > picker.swept_at
-        self._search(frame, picker.regions(frame, lambda: tracker.moving, about_to_forget))
+        closely = is_first or tracker.has_new_signs
+        regions = picker.regions(frame, lambda: tracker.moving, about_to_forget or closely)
+        self._search(frame, regions, closely)
         return True
 
     def flush(self, time: float | None = None) -> None:
@@ -111,13 +113,13 @@ class FrameLoop:
             for rows in (np.s_[::CELL], np.s_[:])
         )
 
-    def _search(self, frame: Frame, selected: Regions) -> None:
+    def _search(self, frame: Frame, selected: Regions, closely: bool = False) -> None:
         assert self._state is not None
         tracker, picker = self._state
         wanted = Regions(tracker.wanted + selected.fresh, selected.restless)
         words = []
         if any(wanted) and not self._must_stop():
-            words = self._find(frame, wanted, tracker.known)
+            words = self._find(frame, wanted, tracker.known, closely)
         readings = self._read(frame, tracker.plan(group_rows(words)))
         tracker.update(readings)
         if words and readings:
@@ -134,7 +136,9 @@ class FrameLoop:
                 if self._stages.judge(track) is Verdict.TEXT and not track.is_scene_text:
                     track.style = astuple(style_of(frame, rect))
 
-    def _find(self, frame: Frame, wanted: Regions, known: list[Rect]) -> list[FoundWord]:
+    def _find(
+        self, frame: Frame, wanted: Regions, known: list[Rect], closely: bool
+    ) -> list[FoundWord]:
         left, top, right, bottom = np.multiply(self._options.region, frame.size * 2).tolist()
         region = Rect.spanning((left, right), (top, bottom), 0.0)
         wanted = Regions(
@@ -143,7 +147,7 @@ class FrameLoop:
         if not any(wanted):
             return []
         self._counts["frames_selected"] += 1
-        found = self._stages.finder.find(frame, wanted, known)
+        found = self._stages.finder.find(frame, wanted, known, closely)
         self._counts["frames_detected"] += found is not None
         words = [w for w in found or [] if left <= w.rect.x <= right and top <= w.rect.y <= bottom]
         if len(words) > (limit := self._options.limits.words_per_frame):

@@ -8,7 +8,8 @@ from vidtext.recognition.recognize import Recognizer
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking.observation import Request
 
-_OTHER_STRETCHES = (1.35, 1.1, 1.25)
+# For each further vote: a stretch, and what to add above and below, in the row's heights.
+_OTHER_VIEWS = ((1.25, 0.0), (1.1, -0.08), (1.5, -0.03))
 _MOST_RETRIES, _RETRIES_PER_SECOND = 12.0, 1.0
 _BATCH = 16  # Rows between two looks at the clock.
 
@@ -31,8 +32,9 @@ class Reader:
                 if request.frame:
                     readings += self.rows.read(request.frame, [request.rect])
                 elif request.attempt:
-                    stretch = _OTHER_STRETCHES[request.attempt % len(_OTHER_STRETCHES)]
-                    readings += self.rows.read(frame, [request.rect], stretch)
+                    stretch, growth = _OTHER_VIEWS[request.attempt % len(_OTHER_VIEWS)]
+                    rect = request.rect.grown(0, growth * request.rect.height)
+                    readings += self.rows.read(frame, [rect], stretch)
                 else:
                     readings.append(self._improved(frame, request, next(first)))
         return readings

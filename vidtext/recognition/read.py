@@ -12,6 +12,7 @@ from PIL import Image
 from vidtext.geometry import Rect, Size, shared
 from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
 from vidtext.media.frame import Frame
+from vidtext.recognition.bullets import BULLETS, bullet_before
 from vidtext.recognition.ctc import Symbol
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
@@ -100,6 +101,7 @@ class RowReader:
             if again.legibility < reading.legibility - 0.1:
                 break
             reading = again
+        reading = self._with_bullet(frame, reading)
         if (
             reading.confidence >= SURE
             and reading.legibility > 0.5
@@ -123,6 +125,13 @@ class RowReader:
         # An unsupported script stays unread, unless another look is plainly legible.
         plain = 0.65 if is_steep else SURE  # Either end may be the top.
         return reading if UNKNOWN in reading.symbols and best.legibility < plain else best
+
+    def _with_bullet(self, frame: Frame, reading: Reading) -> Reading:
+        if not (reading.words and (mark := bullet_before(reading.rect, frame.grey))):
+            return reading
+        again = self.read(frame, [Rect.around([reading.asked, mark], 0)])[0]
+        first, _, rest = again.symbols.partition(" ")
+        return again if first in BULLETS and rest == reading.symbols else reading
 
 
 def _best_of(readings: list[Reading]) -> Reading:

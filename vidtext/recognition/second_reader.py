@@ -120,8 +120,8 @@ class SecondReader:
         marked = np.zeros(len(symbols), bool)
         for before, after in pairwise([-1, *spaces, len(symbols)]):
             marked[before + 1 : after] = any(doubtful[before + 1 : after])
-        # A cut costs context, so a short word between doubtful ones goes along.
         edges = [0.0, *(symbol.position for symbol in symbols), 1.0]
+        # A cut costs context, so a short word between doubtful ones goes along.
         return [
             _Part(slice(start, stop), edges[start], edges[stop + 1])
             for start, stop in runs(marked, bridge=_SHORT)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vidtext.assembly.passages import is_column
 from vidtext.media.losses import is_absence
-from vidtext.results import WHOLE_PICTURE, Box, Finding, Line, Unread, Word, enclosing
+from vidtext.results import WHOLE_PICTURE, Box, Finding, Line, Unread, Word, contains, enclosing
 from vidtext.transcript import Transcript
 
 _MARGIN = 0.2  # Of a row's height: outlines, shadows and accents reach beyond its box.
@@ -79,11 +79,7 @@ def _place_of(word: Word, owner: Line | Unread) -> Text:
 
 
 def _is_within(word: Word, match: Finding | Unread) -> bool:
-    return (
-        match.start <= word.start
-        and word.end <= match.end
-        and enclosing([word.box, match.box]) == match.box
-    )
+    return match.start <= word.start and word.end <= match.end and contains(match.box, word.box)
 
 
 def _covers_for(text: Text, size: tuple[int, int]) -> Iterator[Cover]:

@@ -20,7 +20,7 @@ from vidtext.tracking.history import History, dated
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.splitting import PANEL_CONTRAST, PLAIN, ground
 from vidtext.tracking.strokes import Strokes
-from vidtext.tracking.votes import Character, Text, extent
+from vidtext.tracking.votes import Character, Text, extent, spelled
 
 _VANISHED = 0.55  # The loss at which an unread character has gone.
 _STEADY = 0.92  # With this share of its strokes, a moving row is where it is thought to be.
@@ -55,7 +55,7 @@ class Comparison:
         if follower.is_moving or all(len(edit.new) <= len(edit.old) for edit in edits):
             return comparison
         strokes, text = Strokes(history.frame.grey, seen), seen.text
-        text = text.having(dated(strokes, text.candidates, history, follower.track.start))
+        text = text.having(dated(strokes, text.candidates, history, follower.track.start, True))
         return cls._laid(follower, seen, text, history.frame.grey)
 
     @classmethod
@@ -83,6 +83,8 @@ class Comparison:
         follower, kept, edits = self.follower, self.difference.kept, self.difference.edits
         if follower.is_sliding and not follower.changed:
             return True
+        if self._is_plainly_other:
+            return False
         if follower.changed and edits and kept and all(c.text in STRAY_MARKS for c in kept):
             return False  # Only its bullet or prompt is left.
         unknown = [c for c in kept if c.text == UNKNOWN]  # They all read alike.
@@ -103,31 +105,36 @@ class Comparison:
 
     def apply(self, frame: Frame) -> None:
         """Add the reading to the track."""
-        if self._is_obscured or self._is_blend:
+        if self._is_obscured:
             self.follower.pass_over(frame, self.seen)
         else:
             self.follower.vote(frame, self.seen, self._kept(frame.time), self.text, self.pose)
+
+    @property
+    def _is_plainly_other(self) -> bool:
+        """Whatever the strokes say, two sure readings with few letters in common are two lines."""
+        texts = self.text, self.follower.track.text
+        are_sure = all(t.legibility > SURE and len(t.characters) > 3 for t in texts)
+        return are_sure and not self.follower.is_moving and self.difference.likeness < 0.5
 
     @property
     def _is_obscured(self) -> bool:
         """Whether a row that has stood is fading, dissolving or partly covered."""
         follower, track = self.follower, self.follower.track
         disturbed = follower.changed or follower.obscured_at is not None
-        if not disturbed or follower.is_moving or track.end - track.start < p.BRIEF:
+        if not disturbed or follower.is_moving or track.duration < p.BRIEF:
             return False
         if any(self._is_covered(edit) for edit in self.difference.edits):
             return True
+        inner = sum(len(edit.new) for edit in self.difference.edits if edit.is_inner)
+        if (
+            follower.changed
+            and inner > 1
+            and max(self.text.confidence, SURE) < track.text.confidence
+        ):
+            return True  # A sure row does not suddenly read less surely, with other letters.
         worse = self.text.confidence < p.MUCH_WORSE * track.text.confidence
         return worse and any(edit.old or edit.changes_a_word for edit in self.difference.edits)
-
-    @property
-    def _is_blend(self) -> bool:
-        """Whether a sure row that has stood suddenly reads less surely, with other letters."""
-        follower, track = self.follower, self.follower.track
-        if not follower.changed or follower.is_moving or track.end - track.start < p.BRIEF:
-            return False
-        inner = sum(len(edit.new) for edit in self.difference.edits if edit.before and edit.after)
-        return inner > 1 and max(self.text.confidence, SURE) < track.text.confidence
 
     def _is_covered(self, edit: Edit) -> bool:
         """Whether a reading skips characters whose strokes are mostly there."""
@@ -165,8 +172,7 @@ class Comparison:
         kept, pose = self.difference.kept, self.follower.pose
         if len(edit.new) >= min(len(edit.old), 2) or len(kept) < 2 or self.follower.is_moving:
             return False
-        is_inner = edit.before and edit.after and len(edit.old) <= 2
-        if is_inner and all(c.text.isalpha() for c in edit.old):
+        if edit.is_inner and len(edit.old) <= 2 and all(c.text.isalpha() for c in edit.old):
             return True  # As under a pointer. A letter that is deleted pulls the rest along.
         (own, spread), (there, _) = (
             ground(self.grey, pose.place(extent(x))) for x in (kept, edit.old)
@@ -176,24 +182,27 @@ class Comparison:
     def _is_cut_down(self, edit: Edit, time: float) -> bool:
         """Whether a row that has stood loses its last or first words at once, as a title may."""
         follower = self.follower
-        if (
-            edit.new
-            or edit.changes_a_word
-            or (edit.before and edit.after)
-            or follower.track.path[1:]
-        ):
+        if edit.new or edit.changes_a_word or edit.is_inner or follower.track.path[1:]:
             return False
         stood = time - max(c.start for c in follower.track.text.characters) > p.WORD_PAUSE
         is_word = sum(c.text.isalnum() and c.end is None for c in edit.old) > 2
         sudden = follower.was_whole and follower.losses(edit.old).mean() > _VANISHED
         return bool(stood and is_word and sudden and edit.sureness > SURE)
 
+    def _is_left_over(self, edit: Edit, time: float) -> bool:
+        """Whether what has gone was a part of the line before, which was still dissolving."""
+        track = self.follower.track
+        if not track.replaced or time - track.start > p.LONGEST_FADE or self.text.confidence < SURE:
+            return False
+        gone = spelled(edit.old)
+        return len(gone) == 1 if edit.is_inner else gone in track.replaced
+
     def _kept(self, time: float) -> Text:
         """Return the track's text, marked with what this reading shows to have gone."""
         follower, track = self.follower, self.follower.track
         marked: dict[float, Character | None] = {}  # By place.
         for edit in self.difference.edits:
-            grows = len(edit.new) > len(edit.old) == 1 and not (edit.before and edit.after)
+            grows = len(edit.new) > len(edit.old) == 1 and not edit.is_inner
             if grows or (edit.new and all(c.text in STRAY_MARKS for c in edit.old)):
                 # It was half a letter, or a cursor.
                 marked |= {c.x: c._replace(clipped=True) for c in edit.old}
@@ -204,6 +213,8 @@ class Comparison:
                     marked |= dict.fromkeys(c.x for c in edit.old)
             elif edit.new:
                 continue
+            elif self._is_left_over(edit, time):
+                marked |= dict.fromkeys(c.x for c in edit.old)
             elif np.mean(follower.losses(edit.old, if_none=len(edit.old) > 2)) > _VANISHED:
                 stray = all(c.text in STRAY_MARKS or c.sureness < 0.5 for c in edit.old)
                 marked |= {c.x: None if stray else c._replace(end=c.end or time) for c in edit.old}

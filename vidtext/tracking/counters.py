@@ -11,7 +11,7 @@ from vidtext.tracking.differences import STRAY_MARKS
 from vidtext.tracking.parameters import BRIEF, LONGEST_TICK
 from vidtext.tracking.votes import Text
 
-_MOST_VALUES = 10
+_MOST_VALUES, _MOST_NEW_DIGITS = 10, 2
 _CLOCK = re.compile(r"\d:\d\d")
 
 
@@ -59,5 +59,8 @@ def may_be_counter(earlier: tuple[Value, ...], symbols: str) -> bool:
 
 def still_counts(last: str, text: Text) -> bool:
     """Only the digits may change. A doubtful reading is let off a slip."""
+    before, now = (sum(map(str.isdigit, symbols)) for symbols in (last, text.symbols))
+    if now > before + _MOST_NEW_DIGITS:
+        return False  # A telephone number, say, which must get a line of its own.
     alike = Indel.normalized_similarity(_skeleton(last), _skeleton(text.symbols))
     return alike == 1 or (alike > 0.85 and text.confidence < 0.5)

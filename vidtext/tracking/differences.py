@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from statistics import median
 
-from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+from rapidfuzz.distance import Levenshtein
 
 from vidtext.geometry import Pose
 from vidtext.text.alphabet import UNKNOWN
@@ -14,7 +14,7 @@ from vidtext.tracking.votes import Character, Characters, aligned, extent, is_un
 STRAY_MARKS = " *<>|\\/~^_=+'`•-"  # What a cursor, or something behind the row, may be read as.
 _MOST_ZOOM = 1.5
 _LONG_ROW = 10  # Characters.
-_WIPED_AT_ONCE = 3  # Characters that a wipe's edge may garble.
+GARBLED_AT_ONCE = 3  # Characters, by a pointer or a wipe's edge.
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class Edit:
     new: list[Character]
     before: Character | None  # The kept character on its left, as the new text has it.
     after: Character | None
+
+    @property
+    def is_inner(self) -> bool:
+        """Whether characters are kept on both sides of it."""
+        return bool(self.before and self.after)
 
     @property
     def sureness(self) -> float:
@@ -45,7 +50,7 @@ class Edit:
             return True
         first, *_, last = (self.old or self.new) * 2
         if is_unspaced(first.text):
-            return bool(self.before and self.after)
+            return self.is_inner
         touches_left = self.before is not None and first.space <= 0
         touches_right = self.after is not None and self.after.left - last.right < 0.2 * last.height
         return touches_left or touches_right
@@ -60,10 +65,7 @@ class Difference:
     def between(cls, old: Characters, new: Characters) -> "Difference":
         runs = [
             (same, list(pairs))
-            for same, pairs in groupby(
-                aligned(old, new),
-                lambda pair: bool(pair[0] and pair[1] and pair[0].text == pair[1].text),
-            )
+            for same, pairs in groupby(aligned(old, new), lambda pair: agree(*pair))
         ]
         edits = [
             Edit(
@@ -84,14 +86,8 @@ class Difference:
         return len(self.kept) / max(len(self.kept) + shorter, 1)
 
 
-def is_mixture(text: str, before: str, after: str) -> bool:
-    """Whether a text begins like one of the others and ends like the other, as during a wipe."""
-    for left, right in ((before, after), (after, before)):
-        head, tail = Prefix.similarity(text, left), Postfix.similarity(text, right)
-        own = head > Prefix.similarity(text, right) and tail > Postfix.similarity(text, left)
-        if own and head + tail >= max(len(text) - _WIPED_AT_ONCE, 2 * _WIPED_AT_ONCE):
-            return True
-    return False
+def agree(a: Character | None, b: Character | None) -> bool:
+    return bool(a and b and a.text == b.text)
 
 
 def is_marred(text: str, other: str) -> bool:
@@ -99,7 +95,7 @@ def is_marred(text: str, other: str) -> bool:
     numbers = ["".join(filter(str.isdigit, row)) for row in (text, other)]
     counts_on = numbers[0] != numbers[1] and len(numbers[0]) == len(numbers[1])
     is_long = min(len(text), len(other)) >= _LONG_ROW
-    return is_long and not counts_on and Levenshtein.distance(text, other) <= _WIPED_AT_ONCE
+    return is_long and not counts_on and Levenshtein.distance(text, other) <= GARBLED_AT_ONCE
 
 
 def registered(old: Characters, new: Characters) -> Pose | None:

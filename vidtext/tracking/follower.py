@@ -244,12 +244,7 @@ class Follower:
         most = p.SCENE_VOTES if self.track.is_scene_text else len(p.VOTE_DELAYS)
         if self.reads > most or waited < p.VOTE_DELAYS[min(self.reads, len(p.VOTE_DELAYS)) - 1]:
             return False
-        if self.track.is_scene_text:
-            return strength > 0.9
-        # A still picture has little more to tell after a second look.
-        return self.disputed or (
-            text.legibility > 0.75 and (self.reads == 1 or abs(strength - 1) > 0.04)
-        )
+        return strength > 0.9 or not self.track.is_scene_text
 
     def vote(self, frame: Frame, seen: Observation, kept: Text, text: Text, pose: Pose) -> None:
         """Add a reading, `text`, to what is `kept` of the track's. The row is now at `pose`."""

@@ -51,11 +51,17 @@ class History:
 
 
 def dated(
-    strokes: Strokes, characters: Characters, history: History, since: float
+    strokes: Strokes,
+    characters: Characters,
+    history: History,
+    since: float,
+    faint_is_new: bool = False,
 ) -> list[Character]:
     """Give the characters of a still row the time of the first frame that shows each."""
     spans = [(c.left, c.right) for c in characters]
     starts, showing = np.full(len(spans), history.frame.time), np.ones(len(spans), bool)
+    if faint_is_new:  # One that is too faint to have strokes cannot be traced.
+        showing = ~np.isnan(strokes.losses(strokes.match(history.frame.grey).lost, spans))
     for frame, _ in history.backwards(since):
         if (match := strokes.match(frame.grey)).share < 1:
             showing &= ~(strokes.losses(match.lost, spans) > 0.5)

@@ -27,6 +27,7 @@ TICKER_TRAVEL, TICKER_TIME = 6.0, 0.7  # A title that flies in does less of one 
 
 # Reading again.
 VOTE_DELAYS = (0.1, 0.25, 0.6)  # Between the readings of doubtful text.
+IMAGE_VOTES = 3
 SCENE_VOTES = 6  # A moving camera gives new views, so a doubtful sign is read more often.
 SCENE_SEARCHES = 2  # A sign is also detected anew, a second apart: its first box may be poor.
 SHARPER = 1.15  # Times its best contrast so far, at which a doubtful row is read again.

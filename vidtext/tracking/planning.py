@@ -7,6 +7,7 @@ from vidtext.detection.find import FoundWord
 from vidtext.detection.rows import Row
 from vidtext.geometry import Rect, RectIndex, hull
 from vidtext.media.frame import Frame
+from vidtext.recognition.read import SURE
 from vidtext.tracking import parameters as p
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.observation import Request
@@ -42,6 +43,15 @@ def last_value(follower: Follower, frame: Frame | None) -> Plan:
     if follower.track.last_text is None or frame is None or frame.time <= follower.read_at:
         return []
     return [(Request(follower.rect.grown(follower.rect.height, 0), frame=frame), follower)]
+
+
+def last_votes(follower: Follower) -> Plan:
+    """An image has no later frames in which a doubtful row would be read again."""
+    text = follower.track.text
+    if follower.track.duration or follower.track.is_echo or text.confidence >= SURE:
+        return []
+    attempts = range(1, 1 + p.IMAGE_VOTES * (text.legibility > 0.5))
+    return [(Request(follower.rect, attempt=attempt), follower) for attempt in attempts]
 
 
 def plan(

@@ -7,6 +7,7 @@ import numpy as np
 from vidtext.geometry import Pose, Rect
 from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
+from vidtext.recognition.bullets import BULLETS
 from vidtext.recognition.read import part_under
 from vidtext.selection.select import change
 from vidtext.text.alphabet import is_cjk
@@ -17,7 +18,7 @@ from vidtext.tracking.parameters import BRIEF
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
-_WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK and spaced-out letters.
+_WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK, spaced letters, bullets.
 PANEL_CONTRAST, PLAIN, _FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
 _FASTEST = 24  # Pixels a frame.
 
@@ -113,6 +114,7 @@ def _are_apart(
     """Whether a gap is too wide for a space, or has another ground on each side, as in a banner."""
     gap = (after[0].left - before[-1].right) / height
     roomy = len(before) == len(after) == 1 or is_cjk(before[-1].text) or is_cjk(after[0].text)
+    roomy |= votes.spelled(before) in BULLETS
     pitch = min(votes.extent(word).length / len(word) for word in (before, after)) / height
     if gap > max(_WIDEST_ROOMY_SPACE if roomy else _WIDEST_SPACE, 1.8 * pitch * (pitch > 1)):
         return True

@@ -77,6 +77,10 @@ class Track:
         return np.array([[pose(end) for end in ends] for _, pose in self.path])
 
     @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    @property
     def height(self) -> float:
         """In the frame's pixels."""
         return self.text.rect.height * abs(self.path[-1][1].turn)

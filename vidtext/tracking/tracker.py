@@ -11,10 +11,10 @@ from vidtext.detection.rows import Row
 from vidtext.geometry import Rect, RectIndex, hull
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading
-from vidtext.tracking import counters, planning, splitting
+from vidtext.tracking import counters, planning, splitting, transitions
 from vidtext.tracking import parameters as p
 from vidtext.tracking.association import Comparison, meets
-from vidtext.tracking.differences import is_marred, is_mixture
+from vidtext.tracking.differences import is_marred
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History
 from vidtext.tracking.observation import Observation, Request
@@ -65,6 +65,11 @@ class Tracker:
         return [follower.claim for follower in self._unsettled] + refilled
 
     @property
+    def has_new_signs(self) -> bool:
+        """Whether a sign is due for another search. Where there is one, there may be more."""
+        return any(f.track.is_scene_text and self._is_text(f) for f in self._due)
+
+    @property
     def _unsettled(self) -> list[Follower]:
         return [f for f in self._live if (f.changed and f.lost_at is None) or f in self._due]
 
@@ -106,11 +111,13 @@ class Tracker:
         return [request for request, _ in self._asked]
 
     def look_last(self) -> list[Request]:
-        """Before the input ends, ask for what tickers and counters have shown since being read."""
+        """Before the input ends, ask for counters' last values and for the votes still owed."""
         self._grown = []
         self._due = {f for f in self._live if f.is_sliding and f.read_at < self.history.frame.time}
         self._asked = [
-            ask for f in self._live for ask in planning.last_value(f, self.history.frame)
+            ask
+            for f in self._live
+            for ask in planning.last_value(f, self.history.frame) + planning.last_votes(f)
         ]
         return [request for request, _ in self._asked]
 
@@ -197,7 +204,7 @@ class Tracker:
         return self._judge(follower.track) is Verdict.TEXT
 
     def _has_stood(self, follower: Follower) -> bool:
-        return follower.track.end - follower.track.start >= p.BRIEF and self._is_text(follower)
+        return follower.track.duration >= p.BRIEF and self._is_text(follower)
 
     def _is_underneath(self, follower: Follower) -> bool:
         """Whether smaller text lies on a row that is still there, and spoils any reading of it."""
@@ -290,8 +297,8 @@ class Tracker:
                 self._share_ink(track, other)
         replaced = [old for old in before if old.end == frame.time]
         track.replaced = " ".join(old.text.symbols for old in replaced)
-        for old in (old for old in replaced if old.end - old.start < p.BRIEF):
-            old.is_mixture = is_mixture(old.text.symbols, old.replaced, track.text.symbols)
+        for old in replaced:
+            transitions.settle(old, track, before)
         # The first reading may mix both lines of a dissolve, or have a pointer in the way.
         follower.disputed = bool(replaced) and (
             track.text.confidence < 0.95 or is_marred(track.text.symbols, track.replaced)

@@ -54,7 +54,7 @@ def features(track: Track) -> dict[str, float]:
 
 
 def _is_overlaid(track: Track) -> bool:
-    return track.popped_up and len(track.path) == 1 and track.end - track.start > 0.2
+    return track.popped_up and len(track.path) == 1 and track.duration > 0.2
 
 
 class Judge:
