@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
-from tests.support import line, run, transcript
+from tests.support import DEJAVU, line, run, transcript
 from vidtext import Problem, Unread, Word
 from vidtext.formats import registry
 from vidtext.formats.editing import columns
@@ -149,6 +149,31 @@ def test_a_misread_row_stays_in_its_listing():
 def test_a_last_bullet_that_passes_for_a_subtitle_is_a_bullet():
     bullets = row("• Mix", 0.1, 0.75), row("• Bake", 0.1, 0.81, 2, role="subtitle")
     assert notes(*bullets).endswith("- Mix\n- Bake\n")
+
+
+def test_a_table_keeps_its_empty_cells():
+    table = [("", "Free", "Team"), ("Users", "1", "10"), ("Help", "", "Phone"), ("Disk", "2", "50")]
+    cells = [(c, x, y) for y, r in enumerate(table) for x, c in enumerate(r) if c]
+    written = notes(*(row(c, 0.1 + 0.3 * x, 0.3 + 0.1 * y) for c, x, y in cells))
+    assert all(f"| {' | '.join(r)} |" in written for r in table)
+
+
+@pytest.mark.parametrize("degrees", [-6, 6])
+def test_a_tilted_photo_of_a_table_keeps_its_pairs(extractor, degrees):
+    menu = {"Double espresso": "2.50", "Large flat white": "3.40", "Pot of green tea": "2.80"}
+    photo, font = Image.new("RGB", (800, 500), "white"), ImageFont.truetype(DEJAVU, 26)
+    for y, pair in enumerate(menu.items()):
+        for x, text in enumerate(pair):
+            ImageDraw.Draw(photo).text((100 + 520 * x, 160 + 56 * y), text, "black", font)
+    tilted = photo.rotate(degrees, Image.Resampling.BICUBIC, fillcolor="white")
+    written = registry.render(extractor.extract(np.asarray(tilted)[None], fps=1), "md")
+    assert all(f"| {item} | {price} |" in written for item, price in menu.items())
+
+
+def test_lettered_items_are_a_list_of_their_own():
+    items = "1. Collect the data", "a) Ask for consent", "b) Remove names"
+    rows = [row(text, 0.15 if n else 0.1, 0.3 + 0.06 * n) for n, text in enumerate(items)]
+    assert notes(*rows).endswith("data\n    - a) Ask for consent\n    - b) Remove names\n")
 
 
 def test_a_table_keeps_its_rows():

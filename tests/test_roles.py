@@ -113,3 +113,12 @@ def test_two_speakers_flush_left_are_subtitles():
         line("- Upstairs.", 1, 3, (0.33, 0.88, 0.46, 0.92)),
     ]
     assert [x.role for x in judged(rows)] == ["subtitle", "subtitle"]
+
+
+@pytest.mark.parametrize(
+    ("second", "role"), [("it was not cheap", "subtitle"), ("Part Two Begins", "other")]
+)
+def test_two_captions_in_mid_picture_are_cues_if_a_sentence_runs_on(second, role):
+    box = 0.3, 0.54, 0.7, 0.58
+    lines = [line("Here is what I found", 0, 2, box), line(second, 2, 4, box)]
+    assert [x.role for x in judged(lines)] == [role, role]

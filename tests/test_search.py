@@ -80,7 +80,7 @@ FOUND = {
 }
 NOT_FOUND = ["caf", '"müller café"', "cafe OR that", "%", "*", '""', "", "\0", "\udce9", "समचार"]
 NOT_FOUND += ["カート", "カード天", "天好", "วันนี", "하", "fail", "10", "car", '"gradients"']
-NOT_FOUND += ['"dont"', "youll", "'; DROP TABLE vidtext_files; --", "a:* & !b | NEAR(c)"]
+NOT_FOUND += ['"dont"', "youll", "well", "'; DROP TABLE vidtext_files; --", "a:* & !b | NEAR(c)"]
 
 
 def test_what_matches(holding):

@@ -90,6 +90,18 @@ def test_quick_cues_that_share_words_are_all_kept():
     assert " ".join(dict.fromkeys(result.text.split())) == " ".join(_WORDS[:8])
 
 
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        ({0: "Bring me the keys now", 2: "Please give it back now", 2.6: "Please give it back"}, 1),
+        ({0: "Nobody said that", 1: "Nobody said that to you", 1.6: "Mother lied here to you"}, 0),
+    ],
+)
+def test_words_that_two_cues_share_stay_at_a_cut(rows, kept):
+    result = track(lambda time: [Drawn(rows[max(t for t in rows if t <= time)], 100, 310)], 4)
+    assert result.lines[kept].text == list(rows.values())[1]
+
+
 def hand_held(time):
     turn = cmath.rect(1 + 0.08 * time, 0.02 * time)
     shake = complex(*(random.Random(round(time * 25) + n).uniform(-4, 4) for n in (0, 1000)))

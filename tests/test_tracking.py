@@ -143,6 +143,29 @@ def test_a_dissolve_gives_two_lines(read, order, fade):
     assert [line.text for line in read(captions, 3).lines] == texts
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["I don't know what happened.", "I don't know her name.", "Then ask her name."],
+        ["Why?", "I", "Hi."],
+    ],
+)
+def test_a_quick_cue_is_kept_though_it_looks_like_its_neighbours(read, texts):
+    cues = list(map(Caption, texts, (0, 2, 2.8), (2, 2.8, 4)))
+    assert timed(read(cues, 4)) == timed(cues)
+
+
+def test_a_jump_after_a_still_moment_is_not_drawn_out(extractor):
+    def page(top):
+        picture = Image.new("RGB", (640, 360), "white")
+        for n, text in enumerate(["Meet at the station", "Call 07700 900123", "Bring tickets"]):
+            ImageDraw.Draw(picture).text((40, top + 40 * n), text, "black", font_size=24)
+        return np.asarray(picture)
+
+    result = extractor.extract(np.stack([page(160)] * 19 + [page(120)] * 6), fps=25)
+    assert [line.box_at(0.72) for line in result.lines] == [x.box_at(0) for x in result.lines]
+
+
 def test_every_row_of_a_list_keeps_its_bullet(read):
     texts = ["• Harbour dues rise", "• Pilots must board", "• Ferries run late"]
     captions = [

@@ -13,13 +13,14 @@ from models.synth.damage import degrade, filmed
 from models.synth.fonts import open_font
 from models.synth.languages import CJK_LANGUAGES
 from models.synth.paint import Style, paint, random_style
-from models.synth.typeset import Row, Typesetter
+from models.synth.typeset import Row, Setting, Typesetter
 from models.synth.warp import Arc
 from vidtext.inference.pixels import Floats, Pixels
 from vidtext.text.alphabet import STACKED
 
 _POOL_SIZE = 1500
 _LONGEST_BOX = 13  # In heights: about the longest anchor.
+_BRACKET_ROWS = "} } } { }; ]; ); });".split()
 _ICONS = "★☎✈✔☺☀☁☂♠♥♦♣●■▲►◆✂✉✿❄➜⚙⚠⚽☕☆○□◇♛♞☯⌂⚓"
 
 
@@ -112,6 +113,8 @@ class SceneMaker:
             )
         if rng.random() < 0.07 and (table := self._table(rng)):
             return self._remember(table)
+        if rng.random() < 0.1 and (rows := self._short_rows(setting, rng)):
+            return self._remember(rows)
         if rng.random() < 0.22:
             # Among the many words of paragraphs, a lone one must be common to be learned.
             setting = self._typesetter.setting(rng, "en")
@@ -125,6 +128,19 @@ class SceneMaker:
             for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5]))
         ]
         return self._remember(rows)
+
+    def _short_rows(self, setting: Setting, rng: random.Random) -> list[Row]:
+        """Return a brief cue over its translation, which is no column, or a listing's brackets."""
+        typesetter = self._typesetter
+        if setting.language in CJK_LANGUAGES:
+            english, shrink = typesetter.setting(rng, "en"), rng.uniform(0.55, 1)
+            below = typesetter.row(english, rng.randint(2, 4), rng).scaled(shrink, shrink)
+            cue = typesetter.corpus.word(setting.language, rng)[: rng.choice([1, 1, 2])]
+            rows = [typesetter.set([cue], setting, rng), replace(below, size=setting.size)]
+            return list(filter(None, rows))[: rng.choice([1, 2, 2])]
+        code = typesetter.setting(rng, "code")
+        closing = [typesetter.set([rng.choice(_BRACKET_ROWS)], code, rng) for _ in "12"]
+        return list(filter(None, [typesetter.row(code, 16, rng), *closing]))
 
     def _table(self, rng: random.Random) -> list[Row]:
         """Return rows of numbers that stand in columns, which are not to be read downwards."""

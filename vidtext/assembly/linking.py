@@ -45,7 +45,7 @@ class Link:
         if self.mapping:
             new.take_over(old, self.mapping)
             return new
-        piece, whole = sorted((new, old), key=_standing)
+        piece, whole = sorted((new, old), key=_weight)
         whole.cover(piece)
         return whole
 
@@ -70,7 +70,7 @@ def link(old: Track, new: Track) -> Link:
     gap = new.start - old.end
     none = Link(old, new, 0.0)
     if (
-        new.start <= old.start
+        (new.start, new.end) <= (old.start, old.end)
         or gap > longest_gap(old)
         or new.start > max(old.succeeded_at, old.end)
     ):
@@ -79,7 +79,7 @@ def link(old: Track, new: Track) -> Link:
     if not (before and after):
         return none
     counts = new.last_text is not None or old.last_text is not None
-    piece, whole = sorted((new, old), key=_standing)
+    piece, whole = sorted((new, old), key=_weight)
     is_fleeting = _is_brief(piece) or piece.is_mixture or _is_faded(piece, whole)
     if not (counts or is_fleeting or _may_be_alike(before, after)):
         return none
@@ -143,11 +143,11 @@ def _is_brief(track: Track) -> bool:
 def _is_faded(piece: Track, whole: Track) -> bool:
     """Whether it may be a stage of a slow fade or dissolve: faint, or blended."""
     longest = min(p.LONGEST_FADE, whole.duration / 2) if whole.ending else p.LONGEST_FADE
-    is_blended = bool(piece.replaced) and piece.text.confidence < p.CONFLICT < whole.text.confidence
+    is_blended = piece.dissolved_in and piece.text.confidence < p.CONFLICT < whole.text.confidence
     return piece.duration <= longest and (2 * piece.contrast < whole.contrast or is_blended)
 
 
-def _standing(track: Track) -> tuple[bool, bool, float]:
+def _weight(track: Track) -> tuple[bool, bool, float]:
     """Of two tracks, the one with less may be a mere piece of the other."""
     return track.ending is None, not track.is_mixture, track.duration
 

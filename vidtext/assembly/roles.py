@@ -238,7 +238,9 @@ def _is_cue(line: Line, neighbours: list[Line]) -> bool:
         below = [n for n in others if n.box[1] > _LOW and _set_alike(row, n) and _same_ink(row, n)]
         if below and _reads_like_speech(line):
             return True
-    return centred and in_quick_succession and any(_abuts(row, n) for n in turns)
+    # Title cards follow one another too, but do not begin in the middle of a sentence.
+    runs_on = _reads_like_speech(line) and any(x.text[0].islower() for x in (line, *turns))
+    return centred and (in_quick_succession or runs_on) and any(_abuts(row, n) for n in turns)
 
 
 def _abuts(line: Line, other: Line) -> bool:

@@ -18,7 +18,7 @@ _MOST_ENLARGEMENT = 2.0
 _SHRINK_FOR_LARGE_TEXT = 4
 _CLOSE_ENOUGH = 1.3  # A scale, past which enlarging shows nothing more.
 _LARGE, _SMALL, _TINY = 52, 20, 7.5  # Word heights in pixels, at the usual scale.
-_SURE = 0.75  # A score.
+_GOOD_SCORE = 0.75
 _MARGIN = 2  # Cells around a window.
 
 
@@ -102,7 +102,7 @@ class WordFinder:
             text = fresh = np.kron(tiny, np.ones((2, 2), bool))[: closer.grid[0], : closer.grid[1]]
             if closely:
                 signs = self._gated(closer, wanted)[0] & closer.cells(wanted, 1)
-                sure = [w.rect for w in words if w.score > _SURE]
+                sure = [w.rect for w in words if w.score > _GOOD_SCORE]
                 text, fresh = text | signs, fresh | signs & ~closer.cells(sure, 0.85)
             ran |= bool(fresh.any())
             found, tallest = self._detect(closer, text, fresh), _SMALL if closely else 1.6 * _TINY

@@ -41,8 +41,8 @@ def group_rows(words: list[FoundWord]) -> list[Row]:
         while joining:
             members.append(joining)
             del covered[joining]
-            joining = _next_member(members, angle := _angle(members), left_near)
-        rect = _row_rect(members, angle)
+            joining = _next_member(members, _angle(members), left_near)
+        rect = _row_rect(members, angle := _unless_level(_angle(members), members))
         rows.append(Row(rect, members))
         for word in left_near(rect):
             if not word.lies_over(rect):
@@ -96,16 +96,24 @@ def _angle(members: list[FoundWord]) -> float:
     )
     angle = math.atan2(pull.imag, pull.real) / 2
     whole = Rect.around((w.rect for w in members), angle)
-    if len(members) > 1 and whole.length > 5 * whole.height:
+    height = median(word.rect.height for word in members)
+    if len(members) > 1 and whole.length > 5 * height:
         # The line through the words' centres is more exact than any one word's angle.
         cos, sin = math.cos(angle), math.sin(angle)
         u = [w.rect.x * cos + w.rect.y * sin for w in members]
         v = [w.rect.y * cos - w.rect.x * sin for w in members]
-        if (spread := max(u) - min(u)) > 2.5 * whole.height:
-            angle += math.atan(_slope(u, v, weights))
-            return 0.0 if abs(angle) * spread < 0.4 * whole.height else angle
+        if (spread := max(u) - min(u)) > 2.5 * height:
+            sloped = angle + math.atan(_slope(u, v, weights))
+            if abs(sloped) * spread > 0.4 * height:
+                return sloped
     stubby = whole.length < 1.5 * whole.height
-    return 0.0 if abs(angle) < (4 * _LEVEL if stubby else _LEVEL) else angle
+    return 0.0 if abs(angle) < (4 * _LEVEL if stubby else _LEVEL / 2) else angle
+
+
+def _unless_level(angle: float, members: list[FoundWord]) -> float:
+    """A row that climbs little is read as level, which is sharper and quicker."""
+    whole = Rect.around((word.rect for word in members), angle)
+    return 0.0 if abs(angle) < _LEVEL and abs(angle) * whole.length < 0.4 * whole.height else angle
 
 
 def _slope(u: list[float], v: list[float], weights: list[float]) -> float:

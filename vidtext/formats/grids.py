@@ -1,5 +1,6 @@
 """Finds the parts of a screen whose layout carries meaning: code listings and tables."""
 
+import math
 import re
 from dataclasses import replace
 from itertools import pairwise
@@ -7,7 +8,8 @@ from statistics import median
 
 from vidtext.assembly.passages import are_level, height, one_row
 from vidtext.formats.editing import columns
-from vidtext.results import Line, enclosing
+from vidtext.geometry import shared
+from vidtext.results import Box, Line, enclosing
 from vidtext.text.direction import is_rtl
 
 _CODE = re.compile(
@@ -15,6 +17,9 @@ _CODE = re.compile(
     r"|^(def|class|import|from|return|const|let|fn|func|#include|SELECT|FROM|WHERE) "
 )
 _NUMBER = re.compile(r"[^\w]*\d[\d.,:]*\s?\S{0,3}")
+_MOST_TILT = 25  # Degrees.
+
+Table = list[list[Line | None]]  # None is an empty cell.
 
 
 def pitch(line: Line) -> float:
@@ -138,26 +143,61 @@ def whole_rows(lines: list[Line]) -> list[Line]:
     return rows
 
 
-def tables(rows: list[Line]) -> list[list[list[Line]]]:
+def tables(rows: list[Line]) -> list[Table]:
     """Find runs of bands whose cells stand under one another, and are not columns of prose."""
     runs: list[list[list[Line]]] = []
     for band in bands(rows):
-        if runs and len(band) > 1 and _line_up(runs[-1][-1], band):
+        if runs and _continues(runs[-1], band):
             runs[-1].append(band)
         else:
             runs.append([band])
-    return [run for run in runs if len(run) > 2 and _holds_values(run)]
+    found = (_grid(run) for run in runs if len(run) > 2)
+    return [table for table in found if table and _holds_values(table)]
 
 
-def _line_up(above: list[Line], below: list[Line]) -> bool:
-    return len(above) == len(below) and all(
-        min(a.box[2], b.box[2]) > max(a.box[0], b.box[0]) and b.box[1] - a.box[3] < 3 * height(a)
-        for a, b in zip(above, below, strict=True)
-    )
+def _continues(run: list[list[Line]], band: list[Line]) -> bool:
+    above = run[-1][0]
+    is_near = band[0].box[1] - above.box[3] < 3 * height(above)
+    fewer, more = sorted((band, max(run[::-1], key=len)), key=len)
+    return is_near and len(fewer) > max(len(more) / 2, 1) and bool(_under(more, fewer))
 
 
-def _holds_values(run: list[list[Line]]) -> bool:
+def _grid(run: list[list[Line]]) -> Table:
+    fullest = max(run, key=len)
+    table = [[*band] if len(band) == len(fullest) else _under(fullest, band) for band in run]
+    return table if all(table) else []
+
+
+def _under(heads: list[Line], cells: list[Line]) -> list[Line | None]:
+    """Return the cell in line with each head, or None. Nothing, unless each cell has its own."""
+    matches = [[c for c in cells if shared(c.box[::2], head.box[::2]) > 0] for head in heads]
+    if [cell for match in matches for cell in match] != cells or max(map(len, matches)) > 1:
+        return []
+    return [match[0] if match else None for match in matches]
+
+
+def _holds_values(table: Table) -> bool:
+    texts = [[cell.text for cell in column if cell] for column in zip(*table, strict=True)]
     return any(
-        2 * sum(bool(_NUMBER.fullmatch(cell.text)) for cell in column) > len(column)
-        for column in zip(*run, strict=True)
-    ) or (len(run[0]) > 2 and all(len(cell.text.split()) <= 2 for band in run for cell in band))
+        2 * sum(bool(_NUMBER.fullmatch(text)) for text in column) > len(table) for column in texts
+    ) or (len(texts) > 2 and all(len(text.split()) <= 2 for column in texts for text in column))
+
+
+def levelled(lines: list[Line], aspect: float) -> list[Line]:
+    """Undo a photo's tilt. `aspect` is the picture's width over its height."""
+    angles = [line.angle for line in lines for _ in line.text]
+    tilts = [angle for angle in angles if 0 < abs(angle) < _MOST_TILT]
+    if 3 * len(tilts) <= len(angles):  # Short rows are read as level even in a tilted photo.
+        return lines
+    slope = math.tan(math.radians(median(tilts)))
+
+    def turned(box: Box) -> Box:
+        left, top, right, bottom = box
+        dx, dy = -slope / aspect * (top + bottom) / 2, slope * aspect * (left + right) / 2
+        spare = min(abs(slope) * aspect * (right - left), 0.8 * (bottom - top)) / 2
+        return left + dx, top + dy + spare, right + dx, bottom + dy - spare
+
+    return [
+        replace(x, box=turned(x.box), words=tuple(replace(w, box=turned(w.box)) for w in x.words))
+        for x in lines
+    ]

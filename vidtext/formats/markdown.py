@@ -17,7 +17,9 @@ from vidtext.text.direction import is_rtl
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=:]")
 # Before an amount, as in "> 90%", the sign is no bullet.
-_MARKER = re.compile(r"[•·▪■●○◦・]\s*|[-–—*»°]\s+|>\s+(?![$€£¥]?\d)|(?P<number>\d{1,2})[.)]\s+")
+_MARKER = re.compile(
+    r"[•·▪■●○◦・]\s*|[-–—*»°]\s+|>\s+(?![$€£¥]?\d)|(?P<number>\d{1,2})[.)]\s+|(?=[a-h]\)\s)"
+)
 _STOPS = tuple(".!?:。！？：")
 _LARGER = 1.2  # How much larger type must be to stand out.
 
@@ -46,8 +48,9 @@ class _Entry:
         return _MARKER.match(self.rows[0].text)
 
 
-def render(lines: list[Line]) -> tuple[str, list[str]]:
+def render(lines: list[Line], aspect: float) -> tuple[str, list[str]]:
     """Return a screen's title, which may be empty, and its blocks in reading order."""
+    lines = grids.levelled(lines, aspect)
     ready: dict[int, str] = {}  # The Markdown of what is set aside, by its stand-in's identity.
     stand_ins: list[Line] = []
 
@@ -63,7 +66,7 @@ def render(lines: list[Line]) -> tuple[str, list[str]]:
         lines = set_aside(listing, _code(listing), lines)
     rows = grids.whole_rows(lines)
     for table in grids.tables(rows):
-        rows = set_aside([cell for band in table for cell in band], _table(table), rows)
+        rows = set_aside([cell for band in table for cell in band if cell], _table(table), rows)
 
     flows: list[list[Line]] = []
     for row in (row for block in blocks(rows + stand_ins) for row in block):
@@ -99,8 +102,8 @@ def _code(lines: list[Line]) -> str:
     return f"{fence}\n{text}\n{fence}"
 
 
-def _table(table: list[list[Line]]) -> str:
-    cells = [[escaped(cell.text) for cell in band] for band in table]
+def _table(table: grids.Table) -> str:
+    cells = [[escaped(cell.text) if cell else "" for cell in band] for band in table]
     cells.insert(1, ["---"] * len(cells[0]))
     return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 

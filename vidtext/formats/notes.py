@@ -53,8 +53,9 @@ def render(transcript: Transcript, folder: str | None = None) -> tuple[str, dict
         parts.append(f"On every screen: {escaped(' · '.join(everywhere))}")
     elif not screens:
         parts.append("The roles chosen hold no text." if transcript.left_out else "No text found.")
+    aspect = transcript.source.width / max(transcript.source.height, 1)
     for index, screen in enumerate(screens):
-        title, blocks = markdown.render(screen.lines) if screen.lines else ("", [])
+        title, blocks = markdown.render(screen.lines, aspect) if screen.lines else ("", [])
         times = ", ".join(map(_clock, [screen.start, *screen.again]))
         heading = title or f"Screen {index + 1}"
         parts.append(f"## {heading} ({times})" if transcript.source.duration else f"## {heading}")

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from vidtext.errors import OptionError
 from vidtext.library import terms
-from vidtext.library.word_forms import contracted, forms_of
+from vidtext.library.word_forms import forms_of, other_contraction
 
 EXACT, LOOK_ALIKE, OTHER_FORM = 0, 1, 2  # What a match costs.
 _MOST_WORDS = 200
@@ -35,7 +35,7 @@ class Clause:
     @cached_property
     def variant(self) -> "Clause | None":
         """The same contraction, with its apostrophe or without."""
-        words = None if self.is_prefix or self.is_quoted else contracted(self.words)
+        words = None if self.is_prefix or self.is_quoted else other_contraction(self.words)
         return Clause(words, is_quoted=True) if words else None
 
     @cached_property

@@ -4,9 +4,11 @@ import re
 
 _SHORTEST_STEM = 3
 _ENGLISH = re.compile(r"[a-z]+")
-_CONTRACTION = re.compile(
-    r"(?i)([a-z]+n(?=t$)|i(?=m$)|(?:i|you|s?he|it|we|they|who|[a-z]+ould)(?![tm]))(t|m|re|ve|ll|d)"
-)
+# Not those that spell another word without their apostrophe, as "we'll" and "he'll" do.
+_CONTRACTIONS = """ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't shouldn't
+wasn't weren't won't wouldn't i'm i've you're you've you'll you'd he's she's it's it'll we've they're
+they've they'll they'd that's there's what's who's could've should've would've""".split()
+_PARTS = {word.replace("'", ""): tuple(word.split("'")) for word in _CONTRACTIONS}
 # The endings of nouns and adjectives, folded, so that й is и.
 _RUSSIAN = "ами ями ого ому ыми ах ях ам ям ов ев ом ем ои еи ая ое ые ыи ии ия ию ую ых".split()
 _RUSSIAN += "а я у ю ы и е о ь".split()
@@ -24,12 +26,11 @@ def forms_of(word: str) -> set[str]:
     return set()
 
 
-def contracted(words: tuple[str, ...]) -> tuple[str, ...] | None:
+def other_contraction(words: tuple[str, ...]) -> tuple[str, ...] | None:
     """Return "don", "t" for "dont", and the other way round. People leave the apostrophe out."""
-    match = _CONTRACTION.fullmatch("".join(words))
-    if not match or len(words) > 2 or (len(words) == 2 and words != match.groups()):
-        return None
-    return match.groups() if len(words) == 1 else (match[0],)
+    words = tuple(map(str.lower, words))
+    parts = _PARTS.get(joined := "".join(words))
+    return parts if len(words) == 1 else (joined,) if words == parts else None
 
 
 def _guesses(word: str) -> list[str]:

@@ -54,8 +54,8 @@ class Comparison:
         edits = comparison.difference.edits
         if follower.is_moving or all(len(edit.new) <= len(edit.old) for edit in edits):
             return comparison
-        strokes, text = Strokes(history.frame.grey, seen), seen.text
-        text = text.having(dated(strokes, text.candidates, history, follower.track.start, True))
+        strokes, text, since = Strokes(history.frame.grey, seen), seen.text, follower.track.start
+        text = text.having(dated(strokes, text.candidates, history, since, faint_is_new=True))
         return cls._laid(follower, seen, text, history.frame.grey)
 
     @classmethod
@@ -150,9 +150,13 @@ class Comparison:
         if not edit.changes_a_word or (edit.is_clipped and follower.is_moving):
             return False
         if not edit.old:
-            newest = max(c.start for c in track.text.characters)
-            paused = min(c.start for c in edit.new) - newest > p.KEYSTROKE_PAUSE
-            return paused and edit.sureness > p.CONFLICT and not follower.is_moving
+            return self._adds_after_pause(edit) and edit.sureness > p.CONFLICT
+        if (
+            not self.difference.kept
+            and self._adds_after_pause(edit)
+            and self.text.confidence > SURE
+        ):
+            return True  # The strokes of an I live on in the H of the next cue.
         if any(c.end is not None for c in edit.old):
             return bool(edit.new) and edit.sureness > p.CONFLICT
         if self._is_covered(edit):
@@ -166,6 +170,11 @@ class Comparison:
         unsure, sure = p.REPLACED_LOSS
         needed = unsure + (sure - unsure) * edit.sureness + p.MOTION_SLACK * follower.is_noisy
         return bool(follower.losses(edit.old).max() > needed)
+
+    def _adds_after_pause(self, edit: Edit) -> bool:
+        added = sorted(c.start for c in edit.new)[len(edit.old) :]
+        newest = max(c.start for c in self.follower.track.text.characters)
+        return bool(added) and added[0] - newest > p.KEYSTROKE_PAUSE and not self.follower.is_moving
 
     def _is_hidden(self, edit: Edit) -> bool:
         """Whether something stands in front of the letters that have gone from a plain ground."""
@@ -192,7 +201,8 @@ class Comparison:
     def _is_left_over(self, edit: Edit, time: float) -> bool:
         """Whether what has gone was a part of the line before, which was still dissolving."""
         track = self.follower.track
-        if not track.replaced or time - track.start > p.LONGEST_FADE or self.text.confidence < SURE:
+        is_young = track.dissolved_in and time - track.start <= p.LONGEST_FADE
+        if not is_young or self.text.confidence < SURE:
             return False
         gone = spelled(edit.old)
         return len(gone) == 1 if edit.is_inner else gone in track.replaced

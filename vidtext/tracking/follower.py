@@ -91,6 +91,12 @@ class Follower:
         along, _ = Rect.around([self.rect, self.seen.rect.grown(self.rect.height, 0)], 0).spans(0)
         return Rect.spanning(along, self.rect.spans(0)[1], 0)
 
+    def hold(self, frame: Frame) -> None:
+        """Stay put through a frame, so that a later jump is not drawn out over it."""
+        self._time = frame.time
+        if self.lost_at is None:
+            self.track.end = frame.end
+
     def follow(self, frame: Frame, motion: Motion, is_text: bool) -> None:
         """Find the strokes in the next frame, and set `changed` if they differ."""
         was_fading, before = self.is_fading, self.place.match

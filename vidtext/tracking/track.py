@@ -33,6 +33,7 @@ class Track:
     score: float = 0.0  # The detector's.
     contrast: float = 0.0  # The strokes' best, in grey levels.
     popped_up: bool = False  # It came from one frame to the next, in a scene that went on.
+    dissolved_in: bool = False  # It took another row's place by degrees, and not at a cut.
     is_echo: bool = False  # Another track reads the same ink better.
     replaced: str = ""  # The symbols of the rows whose place it took.
     succeeded_at: float = math.inf  # When other text was first read in its place.

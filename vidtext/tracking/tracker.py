@@ -83,8 +83,7 @@ class Tracker:
         """Carry every track over a frame that is like the one before."""
         self.history.add(frame)
         for follower in self._live:
-            if follower.lost_at is None:
-                follower.track.end = frame.end
+            follower.hold(frame)
 
     def follow(self, frame: Frame) -> list[Request]:
         self._asked, self._grown = [], []
@@ -297,6 +296,9 @@ class Tracker:
                 self._share_ink(track, other)
         replaced = [old for old in before if old.end == frame.time]
         track.replaced = " ".join(old.text.symbols for old in replaced)
+        if replaced and (previous := self.history.previous):
+            lost = follower.strokes.match(previous.grey).lost
+            track.dissolved_in = follower.strokes.worst_cell(lost) < p.DISSOLVING_LOSS
         for old in replaced:
             transitions.settle(old, track, before)
         # The first reading may mix both lines of a dissolve, or have a pointer in the way.

@@ -14,7 +14,7 @@ from vidtext.tracking import parameters as p
 from vidtext.tracking import votes
 from vidtext.tracking.track import Track
 
-_SPEAKING_MARKS = frozenset("?!♪♫")  # A cue may be nothing else.
+_SPEAKING_MARKS = frozenset("?!♪♫{};")  # A cue, or a row of code, may be nothing else.
 # Where the fit starts from, and what holds without one.
 PRIOR = {
     "bias": -3.7,
