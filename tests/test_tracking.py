@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
@@ -369,3 +369,10 @@ def test_a_boxed_cue_is_not_joined_to_the_row_that_it_covers(extractor):
 
     result = extractor.extract(screen(index / 10) for index in range(20))
     assert timed(result) == [(row, 0, 2), (cue, 0.5, 1.5)]
+
+
+@settings(max_examples=15)
+@given(st.integers(8, 1400), st.integers(8, 200))
+@example(800, 97)
+def test_a_picture_of_any_size_is_searched(extractor, width, height):
+    assert extractor.extract(np.zeros((1, height, width, 3), np.uint8), fps=1).complete

@@ -99,7 +99,9 @@ class WordFinder:
         tiny = (tiny & text | usual.cells(small, 0.5)) & unknown
         if (closely or tiny.any()) and scale < _CLOSE_ENOUGH:
             closer = _Level.of(frame, 2 * scale)
-            text = fresh = np.kron(tiny, np.ones((2, 2), bool))[: closer.grid[0], : closer.grid[1]]
+            # Rounding may give the closer level an extra block.
+            doubled = np.pad(tiny, (0, 1)).repeat(2, 0).repeat(2, 1)
+            text = fresh = doubled[: closer.grid[0], : closer.grid[1]]
             if closely:
                 signs = self._gated(closer, wanted)[0] & closer.cells(wanted, 1)
                 sure = [w.rect for w in words if w.score > _GOOD_SCORE]

@@ -173,7 +173,7 @@ class Tracker:
             seen = Observation.of(frame, reading, request.score)
             for part in self._parts(self._own_part(asker, seen) if asker else seen):
                 # Without the detector's word for it, only a sure reading starts a track.
-                if not self._associate(part) and (not asker or part.text.confidence > p.CONFLICT):
+                if not self._associate(part) and (not asker or _is_sure(part)):
                     fresh.append(part)
         for follower in [f for f in self._live if f.lost_at is None]:
             if follower.changed:
@@ -344,6 +344,12 @@ class Tracker:
         self._finished.append(track)
         if ending != "void" and self._judge(track) is not Verdict.NOTHING:
             self._recent.append((follower.rect, track))
+
+
+def _is_sure(seen: Observation) -> bool:
+    """A lone I may as well be an l, but either way it is a letter."""
+    text = seen.text
+    return (text.legibility if len(text.characters) == 1 else text.confidence) > p.CONFLICT
 
 
 def _is_look_alike(follower: Follower, other: Follower) -> bool:

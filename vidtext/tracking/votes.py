@@ -22,7 +22,7 @@ _REACH, _REACH_IF_SAME = 0.5, 0.8  # In heights: how far apart two views of a ch
 _SHIFT_PER_CHARACTER = 0.1  # The same, in a whole row that reads the same.
 _SPACE = 0.3  # In heights: a gap that counts as a space, where no reading says.
 _MOST_OMISSION = 0.9  # A sure letter with more weight is never voted off the end of a word.
-_LOOK_ALIKES = str.maketrans("I|0", "llo")
+_LOOK_ALIKES = str.maketrans("I|\u0627\u0661\u05d5\u0964\u0e400", "lllllllo")  # A stroke, a ring.
 
 
 class Character(NamedTuple):
