@@ -164,7 +164,7 @@ def _continues(run: list[list[Line]], band: list[Line]) -> bool:
 
 def _grid(run: list[list[Line]]) -> Table:
     fullest = max(run, key=len)
-    table = [[*band] if len(band) == len(fullest) else _under(fullest, band) for band in run]
+    table: Table = [[*x] if len(x) == len(fullest) else _under(fullest, x) for x in run]
     return table if all(table) else []
 
 

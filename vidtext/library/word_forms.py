@@ -5,9 +5,11 @@ import re
 _SHORTEST_STEM = 3
 _ENGLISH = re.compile(r"[a-z]+")
 # Not those that spell another word without their apostrophe, as "we'll" and "he'll" do.
-_CONTRACTIONS = """ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't shouldn't
-wasn't weren't won't wouldn't i'm i've you're you've you'll you'd he's she's it's it'll we've they're
-they've they'll they'd that's there's what's who's could've should've would've""".split()
+_CONTRACTIONS = """
+ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't shouldn't wasn't
+weren't won't wouldn't i'm i've you're you've you'll you'd he's she's it's it'll we've they're
+they've they'll they'd that's there's what's who's could've should've would've
+""".split()
 _PARTS = {word.replace("'", ""): tuple(word.split("'")) for word in _CONTRACTIONS}
 # The endings of nouns and adjectives, folded, so that й is и.
 _RUSSIAN = "ами ями ого ому ыми ах ях ам ям ов ев ом ем ои еи ая ое ые ыи ии ия ию ую ых".split()

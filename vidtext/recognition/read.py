@@ -16,7 +16,7 @@ from vidtext.recognition.bullets import BULLETS, bullet_before
 from vidtext.recognition.ctc import Symbol
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
-from vidtext.text.scripts import scripts_of
+from vidtext.text.scripts import mixes_scripts
 
 SURE = 0.9
 _MARGIN_ALONG, _MARGIN_ACROSS = 0.6, 0.15  # In row heights.
@@ -138,9 +138,9 @@ def _best_of(readings: list[Reading]) -> Reading:
     longest = max(len(r.symbols) for r in readings)
 
     def merit(reading: Reading) -> float:
-        mixes_scripts = not all(scripts_of(word.symbols) for word in reading.words)
+        is_mixed = mixes_scripts(reading.symbols)
         is_whole = len(reading.symbols) >= 0.7 * longest
-        return is_whole * (reading.legibility + 0.1 * (reading.confidence - mixes_scripts))
+        return is_whole * (reading.legibility + 0.1 * (reading.confidence - is_mixed))
 
     return max(readings, key=merit)
 

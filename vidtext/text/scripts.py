@@ -52,6 +52,11 @@ def scripts_of(symbols: str) -> Script:
     return possible
 
 
+def mixes_scripts(row: str) -> bool:
+    """Whether any one word needs two of them, which is mostly a misreading."""
+    return not all(map(scripts_of, row.split()))
+
+
 def script_of_text(text: str) -> Script:
     """Return the script of a word whose look-alikes are already settled."""
     if re.search("[\u0370-\u03ff]", text):

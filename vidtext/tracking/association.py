@@ -147,16 +147,16 @@ class Comparison:
             return False
         if self._is_cut_down(edit, time):
             return True
+        grown = len(track.text.characters) == 1 and len(self.text.characters) > 2
+        stood = time - track.start - track.time_moving > p.KEYSTROKE_PAUSE
+        if grown and stood and self.text.confidence > SURE:
+            return True  # The strokes of an I live on in the H of the next cue.
         if not edit.changes_a_word or (edit.is_clipped and follower.is_moving):
             return False
         if not edit.old:
-            return self._adds_after_pause(edit) and edit.sureness > p.CONFLICT
-        if (
-            not self.difference.kept
-            and self._adds_after_pause(edit)
-            and self.text.confidence > SURE
-        ):
-            return True  # The strokes of an I live on in the H of the next cue.
+            newest = max(c.start for c in track.text.characters)
+            paused = min(c.start for c in edit.new) - newest > p.KEYSTROKE_PAUSE
+            return paused and edit.sureness > p.CONFLICT and not follower.is_moving
         if any(c.end is not None for c in edit.old):
             return bool(edit.new) and edit.sureness > p.CONFLICT
         if self._is_covered(edit):
@@ -170,11 +170,6 @@ class Comparison:
         unsure, sure = p.REPLACED_LOSS
         needed = unsure + (sure - unsure) * edit.sureness + p.MOTION_SLACK * follower.is_noisy
         return bool(follower.losses(edit.old).max() > needed)
-
-    def _adds_after_pause(self, edit: Edit) -> bool:
-        added = sorted(c.start for c in edit.new)[len(edit.old) :]
-        newest = max(c.start for c in self.follower.track.text.characters)
-        return bool(added) and added[0] - newest > p.KEYSTROKE_PAUSE and not self.follower.is_moving
 
     def _is_hidden(self, edit: Edit) -> bool:
         """Whether something stands in front of the letters that have gone from a plain ground."""

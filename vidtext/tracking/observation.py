@@ -78,8 +78,9 @@ def _characters(word: ReadWord, angle: float, time: float) -> list[Character]:
         # A reading that stumbles nearby is likely to be wrong here too.
         weight = math.prod(chances[max(index - _CONTEXT, 0) : index + _CONTEXT + 1]) ** 2
         weight = max(weight * (0.5 if symbol.text == UNKNOWN else 1), _LEAST_WEIGHT)
-        choices = ((symbol.text, symbol.probability), *symbol.alternatives)
-        votes = {text: weight * probability for text, probability in choices}
+        # What the language has ruled out may look likelier, but must not win the vote after all.
+        votes = {text: weight * min(p, 0.9 * symbol.probability) for text, p in symbol.alternatives}
+        votes = {symbol.text: weight * symbol.probability} | votes
         place = xs[index], edges[index], edges[index + 1], top, bottom
         space = -weight if index else weight
         character = Character(symbol.text, *place, votes, weight, 0.0, space, time)

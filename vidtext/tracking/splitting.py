@@ -18,6 +18,7 @@ from vidtext.tracking.parameters import BRIEF
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
+_SHADED_GAP = 0.75  # The same on uneven ground, which may be the scene and no panel.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK, spaced letters, bullets.
 PANEL_CONTRAST, PLAIN, _FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
 _FASTEST = 24  # Pixels a frame.
@@ -126,7 +127,7 @@ def _are_apart(
     plainer, busier = sorted((left_spread, right_spread))
     if plainer < _FLAT:  # A flat panel's level is known exactly, so a small step tells.
         return abs(left - right) > 3 * _FLAT
-    return abs(left - right) > PANEL_CONTRAST and busier < PLAIN
+    return abs(left - right) > PANEL_CONTRAST and busier < PLAIN and gap > _SHADED_GAP
 
 
 def ground(grey: Pixels, rect: Rect) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from vidtext.detection.rows import Row
 from vidtext.geometry import Rect, RectIndex, hull
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading
+from vidtext.text.scripts import mixes_scripts
 from vidtext.tracking import counters, planning, splitting, transitions
 from vidtext.tracking import parameters as p
 from vidtext.tracking.association import Comparison, meets
@@ -147,9 +148,7 @@ class Tracker:
                 Comparison.of(follower, seen, self.history).apply(frame)
         elif follower.obscured_at is not None and not self._continues(follower, seen):
             follower.changed = True
-        elif (seen := seen.within(request.rect)).text.legibility > max(
-            track.text.legibility - 0.3, 0
-        ):
+        elif _is_fit_to_vote(seen := seen.within(request.rect), track):
             Comparison.of(follower, seen, self.history).apply(frame)
         else:
             follower.reads, follower.read_at = follower.reads + 1, frame.time
@@ -305,7 +304,7 @@ class Tracker:
         follower.disputed = bool(replaced) and (
             track.text.confidence < 0.95 or is_marred(track.text.symbols, track.replaced)
         )
-        for old in replaced if track.text.confidence > p.CONFLICT else ():
+        for old in replaced if _is_sure(seen) else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
             if judge(old) is Verdict.TEXT:
                 track.score, track.popped_up = max(track.score, old.score), old.popped_up
@@ -344,6 +343,11 @@ class Tracker:
         self._finished.append(track)
         if ending != "void" and self._judge(track) is not Verdict.NOTHING:
             self._recent.append((follower.rect, track))
+
+
+def _is_fit_to_vote(seen: Observation, track: Track) -> bool:
+    is_legible = seen.text.legibility > max(track.text.legibility - 0.3, 0)
+    return is_legible and mixes_scripts(seen.text.symbols) <= mixes_scripts(track.text.symbols)
 
 
 def _is_sure(seen: Observation) -> bool:
