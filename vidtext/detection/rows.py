@@ -41,8 +41,9 @@ def group_rows(words: list[FoundWord]) -> list[Row]:
         while joining:
             members.append(joining)
             del covered[joining]
-            joining = _next_member(members, _angle(members), left_near)
-        rect = _row_rect(members, angle := _unless_level(_angle(members), members))
+            joining = _next_member(members, angle := _angle(members), left_near)
+        angle = _unless_level(angle, members)
+        rect = _row_rect(members, angle)
         rows.append(Row(rect, members))
         for word in left_near(rect):
             if not word.lies_over(rect):
