@@ -25,7 +25,7 @@ _COLUMNS_PER_BATCH = 11_000
 _BATCH_WIDTHS = (40, 56, 72, 88, 104, 120, 136, 152, 176, 200, 224, 248, 280, 312, 352, 400, 464)
 _CURRICULUM_STEPS = 1500
 # A strip's loss, in nats, counts less and less past `_HARD`. Otherwise the one strip in twenty
-# that nobody could read would give half of the gradient.
+# that nobody could read would give half of the loss.
 _HARD, _HOPELESS = 4.0, 6.0
 
 

@@ -95,8 +95,6 @@ def _verdict(track: Track, chance: float) -> Verdict:
     if _is_legible(characters):
         says_something = any(c.text.isalnum() or c.text in _SPEAKING_MARKS for c in characters)
         return Verdict.TEXT if says_something else Verdict.NOTHING
-    if len(characters) == 1 and characters[0].text != UNKNOWN and not track.replaced:
-        return Verdict.NOTHING  # A doubtful mark is likely background, unless it follows a line.
     return Verdict.UNREAD if track.height >= p.SMALLEST_LEGIBLE else Verdict.NOTHING
 
 
