@@ -9,6 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
+import psycopg
 import wordfreq
 
 from benchmarks.servers import Postgres
@@ -16,6 +17,7 @@ from vidtext import Library, Line, Transcript
 from vidtext.library import database
 from vidtext.library.search import Hit
 from vidtext.library.store import Outcome
+from vidtext.media.logins import escaped_login
 from vidtext.results import SourceInfo
 
 _LINES_PER_FILE = 1000
@@ -87,8 +89,10 @@ def main() -> None:
             fill(first, options.thousands)
         answers = measure("SQLite", first)
         if not options.sqlite_only:
-            with Postgres() as postgres, Library(postgres.new_database()) as second:
+            with Postgres() as postgres, Library(address := postgres.new_database()) as second:
                 copy(first, second)
+                with psycopg.connect(escaped_login(address), autocommit=True) as connection:
+                    connection.execute("VACUUM ANALYZE")  # Or autovacuum runs while it is timed.
                 print("the same hits:", measure("PostgreSQL", second) == answers)
 
 

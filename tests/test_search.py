@@ -135,6 +135,12 @@ def test_a_limit_gives_the_same_hits_past_the_passages_that_are_read_through(hol
     assert search("red", 7) == search("re*", 7) == [*texts[:5], *texts[17:19]]
 
 
+def test_words_in_one_row_beat_any_number_of_earlier_ones_in_two(holding):
+    slides = [row for n in range(8) for row in slide(20 * n, 20 * n + 5, f"red {n}", "a door")]
+    search = holding(*slides, line("the door is red", 200, 201))
+    assert search("red door", 2) == search("red door")[:2] == ["the door is red", "red 0 … a door"]
+
+
 WORDS = st.lists(
     st.sampled_from("red reds blue bIue 10 1O 天 气 é".split()), min_size=1, max_size=3
 )

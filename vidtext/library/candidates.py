@@ -11,7 +11,7 @@ from vidtext.library.terms import common_stem
 
 _BATCH = 100
 _FIRST_WINDOW = 200  # Passages.
-_COMMON = 0.03  # Of the passages. For rarer terms, the index is quicker.
+_COMMON = 0.015  # Of the passages. For rarer terms, the index is quicker.
 _MOST_TERMS = 100  # Each is looked for in turn, where no index is used.
 
 

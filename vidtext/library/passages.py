@@ -53,6 +53,10 @@ def loaded(stored: str) -> list[Row]:
     return [*map(Row._make, json.loads(stored))]
 
 
+def texts(stored: str) -> list[str]:
+    return [text for _, text, *_ in json.loads(stored)]
+
+
 def runs(rows: list[Row]) -> Iterator[list[Row]]:
     """Split a passage where a phrase cannot run on."""
     for _, group in groupby(enumerate(rows), lambda pair: pair[1].number - pair[0]):

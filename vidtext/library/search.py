@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
@@ -57,12 +57,28 @@ class _Found(NamedTuple):
 _BEST, _BEST_APART = (False, EXACT, 0), (True, EXACT, 1)
 
 
+class _RunnersUp:
+    """Counts exact matches in two rows. After enough, only those in one row can still be hits."""
+
+    def __init__(self, wanted: float) -> None:
+        self._wanted = wanted
+        self._rows: set[tuple[bytes, int]] = set()
+
+    def note(self, found: _Found) -> None:
+        if found.match.rank == (True, EXACT, 2) and self._rows.isdisjoint(found.rows):
+            self._rows |= found.rows
+
+    @property
+    def suffice(self) -> bool:
+        # A hit that shares its rows may displace two of them.
+        return len(self._rows) // 2 >= 2 * self._wanted
+
+
 def search(database: Database, query: str, limit: int | None) -> list[Hit]:
     """Return the best hits first, and equal ones by path and time."""
     if not (clauses := parse(query)):
         return []
-    spelled = [*clauses, *(clause.variant for clause in clauses if clause.variant)]
-    may_match = terms.row_filter(key for clause in spelled for key in (*clause.keys, *clause.forms))
+    may_match, may_hold = _row_filter(clauses), [_row_filter([clause]) for clause in clauses]
     matches_in = lru_cache(_MOST_KEPT)(
         lambda stored: sorted(_matches(clauses, passages.loaded(stored), may_match), key=_start)
     )
@@ -76,11 +92,14 @@ def search(database: Database, query: str, limit: int | None) -> list[Hit]:
             missing = limit - len(found) if limit else math.inf
             if missing <= 0:
                 break
-            fresh = []
+            fresh, runners_up = [], _RunnersUp(missing)
             for path, mark, stored in candidates(database, connection, groups, bool(limit)):
+                if runners_up.suffice and not _may_share_a_row(may_hold, stored):
+                    continue
                 for each in (_Found(path, mark, match) for match in matches_in(stored)):
                     if each.match.rank[0] == best[0] and reported.isdisjoint(each.rows):
                         fresh.append(each)
+                        runners_up.note(each)
                         missing -= each.match.rank == best
                 if missing <= 0:
                     break
@@ -92,6 +111,18 @@ def search(database: Database, query: str, limit: int | None) -> list[Hit]:
     return [
         _hit(os.fsdecode(path), match, stale(path, mark)) for path, mark, match in found[:limit]
     ]
+
+
+def _row_filter(clauses: list[Clause]) -> Callable[[str], bool]:
+    spelled = [*clauses, *(clause.variant for clause in clauses if clause.variant)]
+    return terms.row_filter(key for clause in spelled for key in (*clause.keys, *clause.forms))
+
+
+def _may_share_a_row(filters: list[Callable[[str], bool]], stored: str) -> bool:
+    texts: Iterable[str] = passages.texts(stored)
+    for may_hold in filters:
+        texts = filter(may_hold, texts)
+    return any(texts)
 
 
 def _matches(
