@@ -197,3 +197,8 @@ def test_a_growing_caption_is_said_once_past_any_limit(text):
     words = text.split()
     states = [line(" ".join(words[: n + 1]), 1.2 * n, 1.2 * n + 1.2) for n in range(len(words))]
     assert [cue.text for cue in Edits(sentences=True).cues(states)] == [text]
+
+
+def test_a_reply_under_a_standing_row_comes_when_it_is_said():
+    rows = line("- Are you ready?", 1, 4, UPPER), line("- Almost.", 2.5, 4)
+    assert cues(*rows) == [(1000, 2500, "- Are you ready?"), (2500, 4000, "- Almost.")]

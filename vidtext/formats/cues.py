@@ -1,5 +1,6 @@
 """Turns lines into the cues of a subtitle file."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -10,6 +11,7 @@ from vidtext.results import Box, Line, Waypoint, enclosing
 
 _IMAGE_SECONDS = 5.0
 _SETTLING = 0.5  # Seconds in which rows finish rolling up.
+NEW_SPEAKER = re.compile(r"[-–—]|>>")
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,18 @@ def cues_of(lines: Iterable[Line]) -> list[Cue]:
         else:
             standing += stack
     for group in passages.cues(standing):
+        if len(group) == 2 and _is_reply(*group):
+            cues += _one_by_one(group)
+            continue
         start, end = min(row.start for row in group), max(row.end for row in group)
         cues.append(Cue(start, end if end > start else start + _IMAGE_SECONDS, tuple(group)))
     return sorted(cues, key=lambda cue: (cue.start, cue.box[1]))
+
+
+def _is_reply(first: Line, second: Line) -> bool:
+    """Whether a second speaker's row joins a standing one. In one cue it would come too early."""
+    is_late = second.start - max(x.start for x in (first, *first.words)) > _SETTLING
+    return is_late and bool(NEW_SPEAKER.match(second.text))
 
 
 def _by_start(lines: Iterable[Line]) -> list[Line]:
@@ -122,7 +133,7 @@ def _as_at(line: Line, time: float) -> Line:
 
 
 def _one_by_one(stack: list[Line]) -> Iterator[Cue]:
-    """Show each roll-up row until the next comes: players would stack them in the wrong order."""
+    """Show each row until the next comes: players would stack them in the wrong order."""
     arrivals = [list(rows) for _, rows in groupby(stack, lambda row: row.start)]
     for rows, following in zip(arrivals, [*arrivals[1:], None], strict=True):
         start, end = rows[0].start, max(row.end for row in rows)

@@ -10,7 +10,7 @@ from statistics import median, mode
 
 from vidtext.assembly.passages import height, joined, needs_no_space
 from vidtext.errors import OptionError
-from vidtext.formats.cues import Cue, cues_of
+from vidtext.formats.cues import NEW_SPEAKER, Cue, cues_of
 from vidtext.results import Line
 
 ROWS = ("top", "bottom")
@@ -30,7 +30,6 @@ _LONGEST_PAUSE = 0.8
 _SENTENCE_END = re.compile(
     r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)[.!?…。！？؟।♪♫]["'”’»」』)]*$"""
 )
-_NEW_SPEAKER = re.compile(r"[-–—]|>>")
 _NEVER_FIRST = "、。，！？：；）」』ー々ゃゅょっャュョッ"
 
 
@@ -124,7 +123,7 @@ def _goes_on(run: list[Cue], cue: Cue) -> bool:
         -0.2 < pause < _LONGEST_PAUSE
         and cue.end - run[0].start <= _LONGEST_CUE
         and not _SENTENCE_END.search(run[-1].text)
-        and not _NEW_SPEAKER.match(cue.text)
+        and not NEW_SPEAKER.match(cue.text)
         and columns(joined(_texts([*run, cue]))) <= 2 * _ROW_COLUMNS - 4
     )
 
