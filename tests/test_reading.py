@@ -9,6 +9,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import av
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -17,7 +18,11 @@ import vidtext
 from models.synth.video import Caption, frames, write_video
 from tests.support import CUES, DEJAVU, still, timed
 from vidtext import Extractor, Limits, Options
+from vidtext.geometry import Rect
 from vidtext.inference.networks import SHIPPED
+from vidtext.media.frame import Frame, Presentation, Scalers
+from vidtext.pipeline.reader import Reader
+from vidtext.tracking.observation import Request
 
 
 def test_a_subtitle_on_a_panel_is_apart_from_the_one_that_it_covers(extractor):
@@ -27,6 +32,17 @@ def test_a_subtitle_on_a_panel_is_apart_from_the_one_that_it_covers(extractor):
     draw.text((80, 44), "Close the door", "yellow", font)
     draw.text((end + 22, 44), "en verano", "white", font)
     assert extractor.extract([(0, np.asarray(image))]).text == "Close the door\nen verano"
+
+
+def test_the_two_ends_of_a_row_that_were_found_apart_are_read_as_one(extractor):
+    text, font = "tickets.example.org/winter/season", ImageFont.truetype(DEJAVU, 26)
+    image = Image.new("RGB", (640, 120), "white")
+    ImageDraw.Draw(image).text((40, 60), text, "black", font, "lm")
+    frame = Frame(av.VideoFrame.from_image(image), 0, 0, Scalers(), Presentation())
+    spans = (40, 190), (300, 40 + font.getlength(text))
+    requests = [Request(Rect.spanning(span, (47, 73), 0), 0.95, thorough=True) for span in spans]
+    readings = Reader(extractor.stages.recognizer, lambda: False)(frame, requests)
+    assert {reading.symbols for reading in readings} == {text}
 
 
 def test_colours_of_equal_brightness(extractor):

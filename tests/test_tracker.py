@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.fake_pipeline import PITCH, SIZE, Drawn, World, track
@@ -316,3 +316,45 @@ def test_a_brief_cue_that_is_much_like_the_next_is_kept(cues):
         return [Drawn(text, 200, 310) for text, start, end in cues if start <= time < end]
 
     assert timed(track(show, 2)) == cues
+
+
+def word_by_word(words, frames):
+    """Centred cues, each up for so many frames."""
+    cues = [word for word, count in zip(words, frames, strict=True) for _ in range(count)]
+
+    def show(time):
+        word = cues[round(time * 25)]
+        return [Drawn(word, 320 - PITCH * len(word) / 2, 250, probability=0.8 + len(word) / 30)]
+
+    return track(show, len(cues) / 25)
+
+
+_SHORT_WORDS = "I a was bad THIS the other in thing we were".split()
+
+
+@settings(max_examples=6, deadline=None, derandomize=True)
+@given(st.permutations(_SHORT_WORDS), st.lists(st.integers(4, 11), min_size=11, max_size=11))
+@example("THIS I was a bad the other thing in we were".split(), [5] * 11)
+def test_a_short_cue_is_no_part_of_its_neighbour(words, frames):
+    assert [line.text for line in word_by_word(words, frames).lines] == words
+
+
+@pytest.mark.parametrize(
+    ("shown", "wanted"), [("and SO on", "and so on"), ("AND so ON", "AND SO ON")]
+)
+def test_a_cue_that_looks_alike_in_both_cases_follows_the_one_before(shown, wanted):
+    assert word_by_word(shown.split(), [10] * 3).text.split() == wanted.split()
+
+
+def test_rows_of_a_chat_that_say_the_same_keep_their_own_times():
+    chat = ["Ann: ready", "Ben: yes", "Ann: ok", "Ben: at the inn", "Ann: ok", "Ben: see you"]
+    chat += ["Cleo: wait for me", "Ann: thanks", "Ben: fine", "Ann: ok", "Cleo: here"]
+
+    def show(time):
+        first = round(time * 25) // 15
+        return [Drawn(text, 40, 40 + 50 * n) for n, text in enumerate(chat[first : first + 6])]
+
+    lines = track(show, 3.6).lines
+    times = [(line.start, line.end) for line in lines if line.text == "Ann: ok"]
+    assert sorted(times) == [(0, 1.8), (0, 3), (2.4, 3.6)] and len(lines) == len(chat)
+    assert "subtitle" not in {line.role for line in lines}

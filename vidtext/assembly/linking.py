@@ -15,7 +15,7 @@ from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking import counters
 from vidtext.tracking import parameters as p
-from vidtext.tracking.differences import Difference, Edit, is_marred, registered
+from vidtext.tracking.differences import Difference, Edit, is_marred, registered, take_turns
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Characters, extent
 
@@ -80,7 +80,10 @@ def link(old: Track, new: Track) -> Link:
         return none
     counts = new.last_text is not None or old.last_text is not None
     piece, whole = sorted((new, old), key=_weight)
-    is_fleeting = _is_brief(piece) or piece.is_mixture or _is_faded(piece, whole)
+    is_faded = _is_faded(piece, whole)
+    if not (counts or is_faded) and _are_cues(old, new):
+        return none
+    is_fleeting = _is_brief(piece) or piece.is_mixture or is_faded
     if not (counts or is_fleeting or _may_be_alike(before, after)):
         return none
     here, there = new.pose_at(new.start), old.pose_at(old.end if gap > 0 else new.start)
@@ -108,7 +111,14 @@ def link(old: Track, new: Track) -> Link:
     inner, outer = (extent(before), extent(after))[:: 1 if piece is old else -1]
     inside = inner.share_inside(outer.grown(outer.height, outer.height / 2)) > 0.6
     score = _MIXTURE if piece.is_mixture else _FRAGMENT
-    return Link(old, new, score) if _is_fragment(piece, whole, inside) else none
+    return Link(old, new, score) if _is_fragment(piece, whole, inside, is_faded) else none
+
+
+def _are_cues(old: Track, new: Track) -> bool:
+    if min(old.duration, new.duration) < p.SHORTEST_CUE or old.is_scene_text or old.ending == "cut":
+        return False
+    apart = new.rect_at(new.start).centre - old.rect_at(old.end).centre
+    return take_turns(old.text, new.text, apart)
 
 
 def _may_be_alike(before: Characters, after: Characters) -> bool:
@@ -117,12 +127,12 @@ def _may_be_alike(before: Characters, after: Characters) -> bool:
     return common > p.LEAST_LINK * min(len(before), len(after))
 
 
-def _is_fragment(piece: Track, whole: Track, inside: bool) -> bool:
+def _is_fragment(piece: Track, whole: Track, inside: bool, is_faded: bool) -> bool:
     """A cross-fade mixes the letters of two lines for a moment, and a wipe cuts them in half."""
     text = piece.text
     if piece.is_mixture and inside:
         return True
-    if inside and _is_faded(piece, whole) and text.confidence < SURE:
+    if inside and is_faded and text.confidence < SURE:
         neighbours = whole.text.symbols, piece.replaced
         return any(fuzz.partial_ratio(text.symbols, other) >= 75 for other in neighbours)
     if not _is_brief(piece) or (whole.ending and whole.duration < 2 * piece.duration):

@@ -88,8 +88,9 @@ def role_of(line: Line, neighbours: Iterable[Line], duration: float | None) -> R
         return "scene"
     persistent = lasts > 30 or (duration is not None and lasts > max(0.8 * duration, 4))
     in_corner = (right < 0.4 or left > 0.6) and (bottom < 0.25 or top > 0.75)
-    small = right - left < 0.35
-    if persistent and small and (in_corner or line.path or (lasts > 30 and len(line.words) < 3)):
+    is_typed = any(word.start - line.start > _LONGEST_SLIDE for word in line.words)
+    is_mark = persistent and right - left < 0.35 and not is_typed
+    if is_mark and (in_corner or line.path or (lasts > 30 and len(line.words) < 3)):
         return "watermark"
     return "subtitle" if _may_be_cue(line) and _is_cue(line, others) else "other"
 
@@ -125,7 +126,9 @@ def _rolls_up(line: Line, neighbours: list[Line]) -> bool:
         return False
     beside = [n for n in neighbours if _together(line, n) and _shares_margin(line, n)]
     rolling = [n for n in beside if _steps_up(n)]
-    if not (rolling or (line.path and beside)) or len(beside) > 2 * _MOST_ROWS:
+    settled = line.start + min(_LONGEST_SLIDE, (line.end - line.start) / 2)
+    is_page = sum(n.start <= settled < n.end for n in beside) >= _MOST_ROWS
+    if not (rolling or (line.path and beside)) or is_page:
         return False
     entry = _edges(line)[0]
     pushed = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from vidtext.geometry import Rect, RectIndex, shared
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading, RowReader
 from vidtext.recognition.recognize import Recognizer
@@ -37,6 +38,22 @@ class Reader:
                     readings += self.rows.read(frame, [rect], stretch)
                 else:
                     readings.append(self._improved(frame, request, next(first)))
+        return self._joined(frame, requests, readings)
+
+    def _joined(
+        self, frame: Frame, requests: list[Request], readings: list[Reading]
+    ) -> list[Reading]:
+        """Read a row whole whose ends were found apart, and followed into each other."""
+        new = {i: r for i, r in enumerate(readings) if requests[i].score and r.legibility > SURE}
+        extended = [i for i, r in new.items() if r.asked.length > requests[i].rect.length]
+        index = RectIndex((r.rect, i) for i, r in new.items() if extended)
+        for longer in extended:
+            for other in index.near(new[longer].rect):
+                first, second = readings[longer].rect, readings[other].rect
+                if _run_into_each_other(first, second):
+                    (whole,) = self.rows.read(frame, [Rect.around([first, second], first.angle)])
+                    if whole.legibility > SURE:
+                        readings[longer] = readings[other] = whole
         return readings
 
     def _improved(self, frame: Frame, request: Request, first: Reading) -> Reading:
@@ -52,6 +69,13 @@ class Reader:
         reading = self.rows.improve(frame, first)
         self._retries -= reading.legibility < SURE
         return reading
+
+
+def _run_into_each_other(first: Rect, second: Rect) -> bool:
+    if not (first.on_same_row(second) and 0.7 < first.height / second.height < 1.4):
+        return False
+    common = shared(first.spans(first.angle)[0], second.spans(first.angle)[0])
+    return 0 < common < min(first.length, second.length) - 0.5 * first.height
 
 
 def _is_promising(request: Request, first: Reading) -> bool:

@@ -5,6 +5,7 @@ also lost its strokes. The surer both readings are, the fewer strokes it has to 
 """
 
 from dataclasses import dataclass
+from statistics import median_high
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking import parameters as p
-from vidtext.tracking.differences import STRAY_MARKS, Difference, Edit, registered
+from vidtext.tracking.differences import STRAY_MARKS, Difference, Edit, registered, take_turns
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History, dated
 from vidtext.tracking.observation import Observation
@@ -83,7 +84,7 @@ class Comparison:
         follower, kept, edits = self.follower, self.difference.kept, self.difference.edits
         if follower.is_sliding and not follower.changed:
             return True
-        if self._is_plainly_other:
+        if self._is_plainly_other or self._is_next_word(time):
             return False
         if follower.changed and edits and kept and all(c.text in STRAY_MARKS for c in kept):
             return False  # Only its bullet or prompt is left.
@@ -117,6 +118,17 @@ class Comparison:
         are_sure = all(t.legibility > SURE and len(t.characters) > 3 for t in texts)
         return are_sure and not self.follower.is_moving and self.difference.likeness < 0.5
 
+    def _is_next_word(self, time: float) -> bool:
+        track, was, now = self.follower.track, self.follower.seen.rect, self.seen.rect
+        apart = now.centre - was.centre
+        if track.is_scene_text or not take_turns(track.text, self.text, apart):
+            return False
+        came = median_high([c.start for edit in self.difference.edits for c in edit.new] or [time])
+        has_stood = came - max(c.start for c in track.text.characters) > p.SHORTEST_CUE
+        # Typing leaves the strokes alone, and one end where it was.
+        both_ends_moved = abs(now.length - was.length) / 2 - abs(apart.real) > 0.15 * was.height
+        return has_stood and (self.follower.changed or both_ends_moved)
+
     @property
     def _is_obscured(self) -> bool:
         """Whether a row that has stood is fading, dissolving or partly covered."""
@@ -147,10 +159,6 @@ class Comparison:
             return False
         if self._is_cut_down(edit, time):
             return True
-        grown = len(track.text.characters) == 1 and len(self.text.characters) > 2
-        stood = time - track.start - track.time_moving > p.KEYSTROKE_PAUSE
-        if grown and stood and self.text.confidence > SURE:
-            return True  # The strokes of an I live on in the H of the next cue.
         if not edit.changes_a_word or (edit.is_clipped and follower.is_moving):
             return False
         if not edit.old:

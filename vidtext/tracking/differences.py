@@ -9,11 +9,12 @@ from rapidfuzz.distance import Levenshtein
 
 from vidtext.geometry import Pose
 from vidtext.text.alphabet import UNKNOWN
-from vidtext.tracking.votes import Character, Characters, aligned, extent, is_unspaced
+from vidtext.tracking.parameters import LEGIBLE_WORD
+from vidtext.tracking.votes import Character, Characters, Text, aligned, extent, is_unspaced
 
 STRAY_MARKS = " *<>|\\/~^_=+'`•-"  # What a cursor, or something behind the row, may be read as.
 _MOST_ZOOM = 1.5
-_LONG_ROW = 10  # Characters.
+_SHORT_WORD, _LONG_ROW = 4, 10  # Characters.
 GARBLED_AT_ONCE = 3  # Characters, by a pointer or a wipe's edge.
 
 
@@ -96,6 +97,20 @@ def is_marred(text: str, other: str) -> bool:
     counts_on = numbers[0] != numbers[1] and len(numbers[0]) == len(numbers[1])
     is_long = min(len(text), len(other)) >= _LONG_ROW
     return is_long and not counts_on and Levenshtein.distance(text, other) <= GARBLED_AT_ONCE
+
+
+def take_turns(first: Text, second: Text, apart: complex) -> bool:
+    """Whether two texts, whose middles lie so far `apart`, are cues of word-by-word captions.
+
+    A short word is often a part of its neighbour, and lies on the very same strokes: "a", "bad".
+    """
+    fewer, more = sorted(sum(c.text.isalnum() for c in t.characters) for t in (first, second))
+    height = max(first.rect.height, second.rect.height)
+    is_centred = abs(apart.real) < 0.3 * height and abs(apart.imag) < 0.5 * height
+    # A misreading swaps one letter far more often than it adds one, or swaps two.
+    differ = fewer < more or Levenshtein.distance(first.symbols.lower(), second.symbols.lower()) > 1
+    are_legible = min(first.legibility, second.legibility) > LEGIBLE_WORD
+    return 0 < fewer <= _SHORT_WORD and is_centred and are_legible and differ
 
 
 def registered(old: Characters, new: Characters) -> Pose | None:

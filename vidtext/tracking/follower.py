@@ -32,6 +32,7 @@ class Follower:
         )
         self.changed = False  # The pixels differ, and no reading has yet said that it is the same.
         self.lost_at: float | None = None  # Set while it is coasting.
+        self.jump = 0  # Pixels down, if it has just moved by more than its height.
         self.refilled: Rect | None = None  # The place that it has just left, if ink is there.
         self.reads = 1
         self.disputed = False  # The last reading was sure, and differed from the votes.
@@ -77,9 +78,15 @@ class Follower:
         return self.place.step is not None
 
     @property
+    def is_under_way(self) -> bool:
+        """Whether it moves more than a word does that pops in, or that the next word has nudged."""
+        track = self.track
+        return self.is_moving and (track.time_moving > p.BRIEF or abs(track.displacement) > p.NUDGE)
+
+    @property
     def is_sliding(self) -> bool:
         """Whether it moves along its own length, by itself: more text may be following it in."""
-        if self.place.step is None or self.rect.angle or self.place.carried > self.place.travelled:
+        if not self.is_under_way or self.rect.angle or self.place.carried > self.place.travelled:
             return False
         return abs(self.velocity.real) > max(4 * abs(self.velocity.imag), 0.7 * self.rect.height)
 
@@ -103,8 +110,8 @@ class Follower:
         here, drift = self.rect, self.place.drift
         self._locate(frame, motion, is_text)
         # The selector cannot tell a row from one much like it, which has scrolled into its place.
-        jumped = self.rect is not here and abs(self.rect.y - here.y) > here.height
-        refilled = jumped and self.strokes.match(frame.grey, drift).share > p.PRESENT
+        self.jump = round(self.rect.y - here.y) if abs(self.rect.y - here.y) > here.height else 0
+        refilled = self.jump and self.strokes.match(frame.grey, drift).share > p.PRESENT
         self.refilled = here if refilled else None
         # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
         match, self.is_fading = self.place.match, False
@@ -135,7 +142,7 @@ class Follower:
         effort = self._effort(is_text, at_rest)
         last, still = last._replace(match=self._previous), self.place
         self.place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort)
-        nudged = abs(self.place.drift(self.read_rect.centre) - self.rect.centre) < 2.5
+        nudged = abs(self.place.drift(self.read_rect.centre) - self.rect.centre) < p.NUDGE
         if last.step is None and nudged and self._has_changed(moving=False):
             self.place = still  # A 6 fits a 5 a little better one pixel away, and is no 5.
         if self.place.match.share >= p.PRESENT:
@@ -301,7 +308,8 @@ class Follower:
                 place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort, True)
             # Rows of a page look much alike, and the one that stood here may have moved on.
             differs = self.strokes.worst_cell(place.match.lost & ~last.match.lost) > p.ALARM_LOSS
-            taken = differs and any(
+            jumped = abs((place.drift.shift - last.drift.shift).imag) > self.rect.height
+            taken = (differs or jumped) and any(
                 other.start <= frame.time
                 and other.rect_at(frame.time).on_same_row(place.drift.place(self.seen.rect))
                 for other in others

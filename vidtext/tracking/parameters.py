@@ -21,6 +21,7 @@ REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from u
 LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such a row.
 
 # Motion.
+NUDGE = 2.5  # Pixels. Other text on the same strokes may fit best a little to one side.
 AT_REST = 0.15  # After standing this long, a row moves only together with something else.
 STOPPED = 0.6  # Without a step for this long, it is no longer moving.
 COASTING = 0.5  # How long a blurred or hidden sign is carried along by the camera's motion.
@@ -38,6 +39,7 @@ FADED_IN = 1.6  # The same, for a sure row to be read again.
 # Lines that grow.
 KEYSTROKE_PAUSE = 0.5  # After this, a longer word is a new cue and not the next keystroke.
 WORD_PAUSE = 1.2  # The same for a centred line that makes room for another word.
+SHORTEST_CUE = 0.11  # In captions that show a word at a time.
 
 # Linking.
 BRIEF = 0.3  # A shorter track may be a piece of a wipe, dissolve or flight. Events wait this long.

@@ -7,6 +7,8 @@ For each frame, call in turn:
     update(readings)   continues, ends and starts tracks
 """
 
+from collections import Counter
+
 from vidtext.detection.rows import Row
 from vidtext.geometry import Rect, RectIndex, hull
 from vidtext.media.frame import Frame
@@ -55,7 +57,7 @@ class Tracker:
     def moving(self) -> list[Rect]:
         """Those of them that move or count, and are too small for other text to lie on."""
         rects = (
-            f.claim for f in self._live if not f.changed and (f.is_moving or f.track.last_text)
+            f.claim for f in self._live if not f.changed and (f.is_under_way or f.track.last_text)
         )
         return [rect for rect in rects if rect.height < self._large]
 
@@ -107,8 +109,22 @@ class Tracker:
                     planning.last_value(follower, self.history.previous) * follower.changed
                 )
                 self._asked.append((request, follower))
+        self._end_strays(frame)
         self._due = {f for f in self._live if not f.changed and f.has_more_to_show()}
         return [request for request, _ in self._asked]
+
+    def _end_strays(self, frame: Frame) -> None:
+        """A row that has scrolled out of sight may have been found in a twin that others claim."""
+        jumps = Counter(f.jump for f in self._live if f.jump)
+        if len(jumps) < 2:
+            return
+        self._reindex()
+        for stray in [f for f in self._live if f.jump]:
+            twins = (f for f in self._index.near(stray.rect) if stray.rect.repeats(f.rect))
+            if any(jumps[f.jump] > jumps[stray.jump] for f in twins):
+                stray.track.path.pop()
+                self._end(stray, frame.time, "vanished")
+        self._asked = [ask for ask in self._asked if ask[1] in self._live]
 
     def look_last(self) -> list[Request]:
         """Before the input ends, ask for counters' last values and for the votes still owed."""
@@ -304,9 +320,9 @@ class Tracker:
         follower.disputed = bool(replaced) and (
             track.text.confidence < 0.95 or is_marred(track.text.symbols, track.replaced)
         )
-        for old in replaced if _is_sure(seen) else ():
+        for old in before if _is_sure(seen) else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
-            if judge(old) is Verdict.TEXT:
+            if frame.time - old.end < p.SHORTEST_CUE and judge(old) is Verdict.TEXT:
                 track.score, track.popped_up = max(track.score, old.score), old.popped_up
         if judge.is_plausible(track):
             not_before = max((old.end for old in before), default=0)
