@@ -45,6 +45,19 @@ def test_the_two_ends_of_a_row_that_were_found_apart_are_read_as_one(extractor):
     assert {reading.symbols for reading in readings} == {text}
 
 
+def test_a_headline_that_rises_from_behind_a_panel_is_read_whole(extractor):
+    text, font = "Storm stops ferry company", ImageFont.truetype(DEJAVU, 26)
+
+    def frame(number):
+        image = Image.new("RGB", (640, 200), "navy")
+        draw = ImageDraw.Draw(image)
+        draw.text((40, max(180 - 3 * number, 138)), text, "white", font, "ls")
+        draw.rectangle((0, 150, 640, 200), (70, 70, 70))
+        return number / 25, image
+
+    assert extractor.extract(map(frame, range(40))).text == text
+
+
 def test_colours_of_equal_brightness(extractor):
     blank = Image.new("RGB", (640, 360), (0, 130, 0))
     image = blank.copy()

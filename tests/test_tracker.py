@@ -358,3 +358,13 @@ def test_rows_of_a_chat_that_say_the_same_keep_their_own_times():
     times = [(line.start, line.end) for line in lines if line.text == "Ann: ok"]
     assert sorted(times) == [(0, 1.8), (0, 3), (2.4, 3.6)] and len(lines) == len(chat)
     assert "subtitle" not in {line.role for line in lines}
+
+
+def test_a_centred_cue_that_gains_short_words_is_one_line():
+    result = word_by_word(["it", "it is", "it is so", "so", "so I"], [6] * 5)
+    assert [line.text for line in result.lines] == ["it is so", "so I"]
+
+
+def test_a_total_that_races_upwards_is_one_line():
+    result = track(lambda time: [Drawn(f"${round(90_000 * min(time, 1)):,}", 200, 100)], 2)
+    assert [(line.text, line.last_text) for line in result.lines] == [("$0", "$90,000")]

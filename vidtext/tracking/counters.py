@@ -13,6 +13,7 @@ from vidtext.tracking.votes import Text
 
 _MOST_VALUES, _MOST_NEW_DIGITS = 10, 2
 _CLOCK = re.compile(r"\d:\d\d")
+_AMOUNT = re.compile(r"[$€£¥₹]|\d,\d{3}\b")
 
 
 class Value(NamedTuple):
@@ -34,6 +35,8 @@ def run_before(symbols: str, last: Value, earlier: tuple[Value, ...]) -> tuple[V
     """Return the values that lead up to `symbols`, if it may be the next after `last`."""
     step = abs(_number(symbols) - _number(last.symbols))
     small = step < 1000 or (bool(_CLOCK.search(symbols)) and step < 10**8)
+    # A total races upwards in large steps. Other long numbers may be phones or codes.
+    small = small or (last.end - last.start < BRIEF and bool(_AMOUNT.search(symbols)))
     follows = last.end - last.start <= LONGEST_TICK and _skeleton(last.symbols) == _skeleton(
         symbols
     )

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from vidtext.geometry import Pose
 from vidtext.text.alphabet import UNKNOWN
+from vidtext.text.direction import is_rtl
 from vidtext.tracking.parameters import LEGIBLE_WORD
 from vidtext.tracking.votes import Character, Characters, Text, aligned, extent, is_unspaced
 
@@ -104,6 +105,8 @@ def take_turns(first: Text, second: Text, apart: complex) -> bool:
 
     A short word is often a part of its neighbour, and lies on the very same strokes: "a", "bad".
     """
+    if _adds_a_word(first.symbols, second.symbols):
+        return False
     fewer, more = sorted(sum(c.text.isalnum() for c in t.characters) for t in (first, second))
     height = max(first.rect.height, second.rect.height)
     is_centred = abs(apart.real) < 0.3 * height and abs(apart.imag) < 0.5 * height
@@ -111,6 +114,13 @@ def take_turns(first: Text, second: Text, apart: complex) -> bool:
     differ = fewer < more or Levenshtein.distance(first.symbols.lower(), second.symbols.lower()) > 1
     are_legible = min(first.legibility, second.legibility) > LEGIBLE_WORD
     return 0 < fewer <= _SHORT_WORD and is_centred and are_legible and differ
+
+
+def _adds_a_word(before: str, after: str) -> bool:
+    """At the right or, in a script that runs the other way, at the left."""
+    if is_rtl(after):
+        return after.endswith(f" {before}")
+    return after.startswith(before if is_unspaced(after[-1:]) else f"{before} ")
 
 
 def registered(old: Characters, new: Characters) -> Pose | None:

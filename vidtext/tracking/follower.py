@@ -4,7 +4,7 @@ import numpy as np
 
 from vidtext.geometry import Pose, Rect, hull
 from vidtext.media.frame import Frame
-from vidtext.recognition.read import SURE
+from vidtext.recognition.read import SURE, part_under
 from vidtext.selection.select import change
 from vidtext.tracking import parameters as p
 from vidtext.tracking import votes
@@ -40,9 +40,10 @@ class Follower:
         self._time = self._moved_at = frame.time
         self._false_alarms = 0.0
         self.velocity = 0j  # Pixels a second, smoothed.
-        self._searches, self._searched = 0, frame.time
+        self._searches, self._searched, self._edge_checks = 0, frame.time, 0
         self.place = Place(Pose(), Strokes.NOTHING)
         self.take_strokes(frame, seen)
+        self._first_ink_beyond = {side: self._ink_beyond(frame, side) for side in (-1, 1)}
 
     def take_strokes(self, frame: Frame, seen: Observation) -> None:
         self.seen, self.read_at, self.read_rect = seen, frame.time, seen.rect
@@ -221,11 +222,15 @@ class Follower:
     def vanished(self) -> bool:
         return self.was_whole and self.place.match.share < 0.45
 
-    def has_more_to_show(self) -> bool:
+    def has_more_to_show(self, frame: Frame) -> bool:
         """Whether it has brought new words in, or has come out from behind an edge."""
         if self.place.drift == Pose() or self.track.is_echo:
             return False
         moved, height = abs(self.rect.centre - self.searched_at), self.rect.height
+        if self._was_half_hidden(frame):
+            text = self.track.text
+            self.track.text = text.having(c._replace(clipped=True) for c in text.candidates)
+            return True
         if self.is_sliding:
             return moved > max(0.3 * self.rect.length, 2.5 * height)
         # All of a scene's rows fall due in the same frame, and share one search.
@@ -238,6 +243,25 @@ class Follower:
         return (
             waited and moved > 0.7 * height and any(c.clipped for c in self.track.text.characters)
         )
+
+    def _was_half_hidden(self, frame: Frame) -> bool:
+        """Whether it was read as it rose or fell from behind a panel, and more ink has followed."""
+        rect, risen = self.rect, self.searched_at.imag - self.rect.y
+        if self._edge_checks >= p.EDGE_CHECKS or self._time - self.read_at < p.AT_REST:
+            return False
+        if abs(risen) < 0.2 * rect.height or rect.angle or self.track.is_scene_text:
+            return False
+        side = 1 if risen > 0 else -1
+        is_inked = self._ink_beyond(frame, side) > self._first_ink_beyond[side] + 0.01
+        self._edge_checks += 1 if is_inked else p.EDGE_CHECKS
+        return is_inked
+
+    def _ink_beyond(self, frame: Frame, side: int) -> float:
+        """Return the share of a line just below the row (1), or above it, in the row's ink."""
+        x, y, length, height, _ = self.rect
+        shades, _, _ = part_under(frame.grey, Rect(x, y + side * (0.6 * height + 1), length, 0))
+        is_ink = abs(shades - self.strokes.ink) < 0.3 * self.strokes.contrast
+        return int(np.count_nonzero(is_ink)) / shades.size
 
     def note_search(self) -> None:
         self.searched_at, self._searched = self.rect.centre, self._time

@@ -32,6 +32,7 @@ VOTE_DELAYS = (0.1, 0.25, 0.6)  # Between the readings of doubtful text.
 IMAGE_VOTES = 3
 SCENE_VOTES = 6  # A moving camera gives new views, so a doubtful sign is read more often.
 SCENE_SEARCHES = 2  # A sign is also detected anew, a second apart: its first box may be poor.
+EDGE_CHECKS = 2  # Further searches for a row that slides out from behind a panel.
 SHARPER = 1.15  # Times its best contrast so far, at which a doubtful row is read again.
 CLEARER = 1.05  # The same, for its colour to be measured again.
 FADED_IN = 1.6  # The same, for a sure row to be read again.

@@ -110,7 +110,7 @@ class Tracker:
                 )
                 self._asked.append((request, follower))
         self._end_strays(frame)
-        self._due = {f for f in self._live if not f.changed and f.has_more_to_show()}
+        self._due = {f for f in self._live if not f.changed and f.has_more_to_show(frame)}
         return [request for request, _ in self._asked]
 
     def _end_strays(self, frame: Frame) -> None:
@@ -241,7 +241,7 @@ class Tracker:
         labels = [
             f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
         ]
-        if labels:
+        if labels := labels or splitting.long_apart(seen, [*filter(self._is_text, met)]):
             return splitting.at_labels(seen, labels, met, frame.grey)
         if any(f.track.text.symbols == seen.text.symbols and self._has_stood(f) for f in met):
             return [seen]  # A selection or highlight has changed the ground of a part.

@@ -22,7 +22,7 @@ _REACH, _REACH_IF_SAME = 0.5, 0.8  # In heights: how far apart two views of a ch
 _SHIFT_PER_CHARACTER = 0.1  # The same, in a whole row that reads the same.
 _SPACE = 0.3  # In heights: a gap that counts as a space, where no reading says.
 _MOST_OMISSION = 0.9  # A sure letter with more weight is never voted off the end of a word.
-_LOOK_ALIKES = str.maketrans("I|\u0627\u0661\u05d5\u0964\u0e400", "lllllllo")  # A stroke, a ring.
+_LOOK_ALIKES = str.maketrans("I1|\u0627\u0661\u05d5\u0964\u0e400", "llllllllo")  # A stroke, a ring.
 
 
 class Character(NamedTuple):
@@ -48,8 +48,8 @@ class Character(NamedTuple):
     @property
     def legibility(self) -> float:
         """The probability of its shape: alone, "so" looks just like "SO". Unknown counts zero."""
-        shape = _shape(self.text)
-        total = sum(vote for symbol, vote in self.votes.items() if _shape(symbol) == shape)
+        own = shape(self.text)
+        total = sum(vote for symbol, vote in self.votes.items() if shape(symbol) == own)
         return min(total / self.weight, 1.0) * (self.text != UNKNOWN)
 
     @property
@@ -63,7 +63,7 @@ class Character(NamedTuple):
 
 
 @cache
-def _shape(symbol: str) -> str:
+def shape(symbol: str) -> str:
     return symbol.translate(_LOOK_ALIKES).lower()
 
 
