@@ -58,6 +58,15 @@ def test_a_headline_that_rises_from_behind_a_panel_is_read_whole(extractor):
     assert extractor.extract(map(frame, range(40))).text == text
 
 
+def test_straps_on_panels_of_two_hues_are_two_lines(extractor):
+    image, font = Image.new("RGB", (640, 120), (205, 205, 205)), ImageFont.truetype(DEJAVU, 26)
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0, 200, 120), (255, 210, 0))
+    draw.text((190, 60), "Up next", "black", font, "rm")
+    draw.text((210, 60), "The harbour master", "black", font, "lm")
+    assert extractor.extract([(0, image)]).text == "Up next\nThe harbour master"
+
+
 def test_colours_of_equal_brightness(extractor):
     blank = Image.new("RGB", (640, 360), (0, 130, 0))
     image = blank.copy()

@@ -99,6 +99,13 @@ class Follower:
         along, _ = Rect.around([self.rect, self.seen.rect.grown(self.rect.height, 0)], 0).spans(0)
         return Rect.spanning(along, self.rect.spans(0)[1], 0)
 
+    @property
+    def occupied(self) -> Rect:
+        """The claim, less what the last reading did not show: other text may come there."""
+        if self.read_rect is self.seen.rect or self.is_sliding:
+            return self.claim
+        return self.place.drift.place(self.seen.rect)
+
     def hold(self, frame: Frame) -> None:
         """Stay put through a frame, so that a later jump is not drawn out over it."""
         self._time = frame.time

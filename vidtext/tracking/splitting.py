@@ -28,7 +28,7 @@ def split(seen: Observation, frame: Frame, previous: Frame | None) -> list[Obser
     if len(seen.text.candidates) < 2 or seen.rect.angle:
         return [seen]
     parts = _by_motion(seen, frame, previous) if previous else [seen]
-    return [piece for part in parts for piece in _by_gaps(part, frame.grey)]
+    return [piece for part in parts for piece in _by_gaps(part, frame)]
 
 
 def is_label(follower: Follower, met: list[Follower], now: float) -> bool:
@@ -51,7 +51,7 @@ def long_apart(seen: Observation, met: list[Follower]) -> list[Rect]:
 
 
 def at_labels(
-    seen: Observation, labels: list[Rect], met: list[Follower], grey: Pixels
+    seen: Observation, labels: list[Rect], met: list[Follower], frame: Frame
 ) -> list[Observation]:
     """Part labels from the tracks beside them, but not from text that has just been added."""
     tracked, has_ticker = [f.rect for f in met], any(f.is_sliding for f in met)
@@ -64,7 +64,7 @@ def at_labels(
         if parts and (is_added(part) or is_added(parts[-1])):
             before, after = parts[-1].text.candidates, part.text.candidates
             if not _are_apart(
-                votes.words(before)[-1], votes.words(after)[0], seen.rect.height, grey
+                votes.words(before)[-1], votes.words(after)[0], seen.rect.height, frame
             ):
                 part = seen.part(parts.pop().text.candidates + after)
         parts.append(part)
@@ -94,11 +94,11 @@ def _split_at(seen: Observation, places: list[Rect]) -> list[Observation]:
     return [seen.part(list(run)) for _, run in groupby(seen.text.candidates, owner)]
 
 
-def _by_gaps(seen: Observation, grey: Pixels) -> list[Observation]:
+def _by_gaps(seen: Observation, frame: Frame) -> list[Observation]:
     words = votes.words(seen.text.candidates)
-    groups, edge = [list(words[0])], _panel_edge(words, grey)
+    groups, edge = [list(words[0])], _panel_edge(words, frame.grey)
     for index, (before, after) in enumerate(pairwise(words), 1):
-        if index == edge or _are_apart(before, after, seen.rect.height, grey):
+        if index == edge or _are_apart(before, after, seen.rect.height, frame):
             groups.append([])
         groups[-1] += after
     return [seen.part(group) for group in groups]
@@ -118,7 +118,7 @@ def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
 
 
 def _are_apart(
-    before: votes.Characters, after: votes.Characters, height: float, grey: Pixels
+    before: votes.Characters, after: votes.Characters, height: float, frame: Frame
 ) -> bool:
     """Whether a gap is too wide for a space, or has another ground on each side, as in a banner."""
     gap = (after[0].left - before[-1].right) / height
@@ -129,9 +129,13 @@ def _are_apart(
         return True
     if gap <= _PANEL_GAP:
         return False
-    (left, left_spread), (right, right_spread) = (
-        ground(grey, votes.extent(w)) for w in (before, after)
-    )
+    sides = votes.extent(before), votes.extent(after)
+    # Two flat panels may be about as bright, and differ in hue.
+    for channel in frame.colour.transpose(2, 0, 1):
+        (left, left_spread), (right, right_spread) = (ground(channel, side) for side in sides)
+        if abs(left - right) > 2 * PANEL_CONTRAST and max(left_spread, right_spread) < 2 * _FLAT:
+            return True
+    (left, left_spread), (right, right_spread) = (ground(frame.grey, side) for side in sides)
     plainer, busier = sorted((left_spread, right_spread))
     if plainer < _FLAT:  # A flat panel's level is known exactly, so a small step tells.
         return abs(left - right) > 3 * _FLAT

@@ -51,7 +51,7 @@ class Tracker:
     @property
     def known(self) -> list[Rect]:
         """The regions whose text is accounted for."""
-        return [f.claim for f in self._live if not f.changed and f not in self._due]
+        return [f.occupied for f in self._live if not f.changed and f not in self._due]
 
     @property
     def moving(self) -> list[Rect]:
@@ -242,7 +242,7 @@ class Tracker:
             f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
         ]
         if labels := labels or splitting.long_apart(seen, [*filter(self._is_text, met)]):
-            return splitting.at_labels(seen, labels, met, frame.grey)
+            return splitting.at_labels(seen, labels, met, frame)
         if any(f.track.text.symbols == seen.text.symbols and self._has_stood(f) for f in met):
             return [seen]  # A selection or highlight has changed the ground of a part.
         parts = splitting.split(seen, frame, self.history.previous)
