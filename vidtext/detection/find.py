@@ -98,19 +98,23 @@ class WordFinder:
         ]
         tiny = (tiny & text | usual.cells(small, 0.5)) & unknown
         if (closely or tiny.any()) and scale < _CLOSE_ENOUGH:
-            closer = _Level.of(frame, 2 * scale)
-            # Rounding may give the closer level an extra block.
-            doubled = np.pad(tiny, (0, 1)).repeat(2, 0).repeat(2, 1)
-            text = fresh = doubled[: closer.grid[0], : closer.grid[1]]
-            if closely:
-                signs = self._gated(closer, wanted)[0] & closer.cells(wanted, 1)
-                sure = [w.rect for w in words if w.score > _GOOD_SCORE]
-                text, fresh = text | signs, fresh | signs & ~closer.cells(sure, 0.85)
-            ran |= bool(fresh.any())
-            found, tallest = self._detect(closer, text, fresh), _SMALL if closely else 1.6 * _TINY
-            words = _best_of(words, [w for w in found if w.rect.height * scale < tallest], bias=0.2)
+            closer = self._closer(_Level.of(frame, 2 * scale), tiny, wanted * closely, words)
+            ran |= closer is not None
+            tallest = (_SMALL if closely else 1.6 * _TINY) / scale
+            words = _best_of(words, [w for w in closer or [] if w.rect.height < tallest], bias=0.2)
         parted = [FoundWord(cell, w.score) for w in words for cell in cells_of(w.rect, frame.grey)]
         return parted if ran else None
+
+    def _closer(
+        self, level: _Level, tiny: Mask, around: list[Rect], words: list[FoundWord]
+    ) -> list[FoundWord] | None:
+        """Search the `tiny` cells at twice their scale, and `around` for signs besides `words`."""
+        # Rounding may give the closer level an extra block.
+        doubled = np.pad(tiny, (0, 1)).repeat(2, 0).repeat(2, 1)[: level.grid[0], : level.grid[1]]
+        signs = self._gated(level, around)[0] & level.cells(around, 1)
+        sure = [w.rect for w in words if w.score > _GOOD_SCORE and around]
+        fresh = doubled | signs & ~level.cells(sure, 0.85)
+        return self._detect(level, doubled | signs, fresh) if fresh.any() else None
 
     def _gated(self, level: _Level, wanted: list[Rect]) -> tuple[Mask, Mask]:
         text, tiny = np.zeros((2, *level.grid), bool)
