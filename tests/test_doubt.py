@@ -76,3 +76,12 @@ def test_a_long_term_is_found_once_in_unread_text(check):
     events = (Event("unread", unread=replace(unread, end=end)) for end in (2, 6))
     found = check(events, Policy(["casino", "ass"], contacts=True))
     assert [event.finding.text for event in found if event.finding] == ["CASINO"]
+
+
+@pytest.mark.parametrize(("gap", "verdict"), [(0.01, "flagged"), (0.035, "clean")])
+def test_a_space_between_words_that_nearly_touch_may_be_none(check, gap, verdict):
+    words = (
+        replace(read("casi", 0.99), box=(0.3, 0.85, 0.55, 0.9)),
+        replace(read("no", 0.99), box=(0.55 + gap, 0.85, 0.7, 0.9)),
+    )
+    assert report_of(check, Policy(["casino"]), *words).verdict == verdict

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from vidtext.moderation.letters import Reading
 from vidtext.moderation.policy import Policy
@@ -11,6 +11,7 @@ from vidtext.results import Box, Doubt, Finding, Line, Word, enclosing
 
 _GARBLED = 0.25  # Below this confidence, a word may be anything.
 _SHORTEST_GARBLED = 4
+_NARROWEST_SPACE = 0.33  # In letter widths. A true one is about twice as wide.
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,11 @@ def matches_in(policy: Policy, passage: Sequence[Line], focus: int) -> Iterator[
         for index, word in enumerate(owner.words, 1)
     ]
     text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
+    cramped = [is_cramped for owner in passage for is_cramped in _cramped(owner)]
     readings = [
-        Reading(start, start + len(word.text), word.confidence, word.alternatives, owner == focus)
-        for (owner, word), start in zip(words, starts, strict=False)
-        if owner == focus or word.alternatives
+        Reading(at, at + len(word.text), word.confidence, word.alternatives, owner == focus, tight)
+        for (owner, word), at, tight in zip(words, starts, cramped, strict=False)
+        if owner == focus or word.alternatives or tight
     ]
     for match in policy.matches(text, readings):
         hit = words[bisect_right(starts, match.start) - 1 : bisect_left(starts, match.stop)]
@@ -58,6 +60,14 @@ def matches_in(policy: Policy, passage: Sequence[Line], focus: int) -> Iterator[
         )
         onwards = text[match.start : text.index("\n", match.stop - 1)]
         yield Placed(finding, match.odds, match.sure, [owner for owner, _ in hit], onwards)
+
+
+def _cramped(line: Line) -> Iterator[bool]:
+    """Yield for each word whether it nearly touches the one before."""
+    narrowest = _NARROWEST_SPACE * (line.box[2] - line.box[0]) / max(len(line.text), 1)
+    is_level = abs(line.angle) < 3 and not line.path
+    for before, word in pairwise((None, *line.words)):
+        yield bool(before and word and is_level and abs(word.box[0] - before.box[2]) < narrowest)
 
 
 def in_last_value(policy: Policy, counter: Line) -> Iterator[Finding]:

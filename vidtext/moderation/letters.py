@@ -40,7 +40,7 @@ _SEAM = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[^\W\d]{2})(?=\d+\b)|\b\d+(?=[^\
 _AT_SEAM, _AT_SYLLABLE, _IN_RUN = 4, 4, 6
 
 # Costs are negative log odds against the best reading.
-_LEAST_COST = 0.1
+_LEAST_COST, _NO_SPACE = 0.1, 2.5
 _UNLISTED_EDIT = 3.5  # One particular wrong letter, in a word that is as likely wrong as right.
 _SURE = 0.95  # From this confidence on, only the recognizer's own alternatives count.
 _USUAL_LENGTH = 7
@@ -54,6 +54,7 @@ class Reading(NamedTuple):
     confidence: float
     alternatives: tuple[tuple[str, float], ...] = ()
     editable: bool = True  # Whether spellings beyond the alternatives are tried.
+    is_cramped: bool = False  # The space before it is so narrow that it may be none.
 
 
 @dataclass(slots=True)
@@ -137,6 +138,8 @@ def _add_doubt(letters: list[Letter], first: int, stop: int, reading: Reading) -
         )
         for letter in letters[first:stop]:
             letter.edit_cost = cost + 2.5 * is_ideograph(letter.char)  # There are far more.
+    if reading.is_cramped:
+        letters[first - 1].alternatives += ((1, "", _NO_SPACE),)
     best = "".join(letter.char for letter in letters[first:stop])
     for spelling, probability in reading.alternatives:
         if (other := fold(spelling)) == best or probability <= 0:

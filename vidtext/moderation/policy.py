@@ -106,7 +106,7 @@ class Policy:
         for contact in plain:
             if contact not in self._allowed_contacts:
                 yield Match(contact.kind, contact.kind, contact.start, contact.stop)
-        for start, stop, confidence, alternatives, editable in readings:
+        for start, stop, confidence, alternatives, editable, _ in readings:
             if not editable or any(c.start < stop and start < c.stop for c in plain):
                 continue
             guesses = (
