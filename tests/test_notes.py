@@ -272,3 +272,21 @@ def test_pictures_lie_beside_the_notes_and_show_only_the_region(plain_clip, tmp_
     (tmp_path / "my notes.pictures/mine.jpg").touch()
     run("extract", plain_clip, "--out", tmp_path / "my notes.md", "--region", "0,0.75,1,1")
     assert shapes() == {(90, 640, 3)} and (tmp_path / "my notes.pictures/mine.jpg").exists()
+
+
+def test_an_edited_cell_has_its_last_value():
+    cells = [["Item", "Qty", "Total"], ["Apples", "12", "480"], ["Plums", "20", "600"]]
+    lines = [
+        row(text, 0.1 + 0.25 * x, 0.2 + 0.1 * y, end=2 if text == "12" else 5)
+        for y, texts in enumerate(cells)
+        for x, text in enumerate(texts)
+    ]
+    table = notes(*lines, row("150", 0.35, 0.3, start=2))
+    assert "| Apples | 150 | 480 |\n| Plums" in table and "12" not in table
+
+
+def test_a_bullet_that_flies_in_stands_where_it_lands():
+    landed, below = row("• First point", 0.1, 0.3, 0.5), row("• First point", 0.1, 0.9)
+    path = Waypoint(0.5, below.box), Waypoint(1, landed.box), Waypoint(5, landed.box)
+    text = notes(title("Plans"), replace(landed, path=path), row("• Second point", 0.1, 0.4, 2))
+    assert text.index("First") < text.index("Second")

@@ -122,3 +122,11 @@ def test_two_captions_in_mid_picture_are_cues_if_a_sentence_runs_on(second, role
     box = 0.3, 0.54, 0.7, 0.58
     lines = [line("Here is what I found", 0, 2, box), line(second, 2, 4, box)]
     assert [x.role for x in judged(lines)] == [role, role]
+
+
+def test_a_row_that_a_highlight_cuts_in_two_stays_whole_in_subtitles():
+    lines = []
+    for n, cut in enumerate([0.35, 0.6, 0.45, 0.3]):
+        lines.append(line("THIS", 2 * n, 2 * n + 2, (0.2, 0.6, cut, 0.63)))
+        lines.append(line(f"IS HOW {n}", 2 * n, 2 * n + 2, (cut + 0.04, 0.6, 0.8, 0.63)))
+    assert srt_rows(transcript(*judged(lines))) == [[f"THIS IS HOW {n}"] for n in range(4)]

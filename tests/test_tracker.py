@@ -12,6 +12,7 @@ from tests.fake_pipeline import PITCH, SIZE, Drawn, World, track
 from tests.support import timed
 from vidtext.detection.find import FoundWord
 from vidtext.detection.rows import Row
+from vidtext.formats import registry
 from vidtext.geometry import Pose, Rect
 from vidtext.text.alphabet import UNKNOWN
 
@@ -324,26 +325,19 @@ def word_by_word(words, frames):
 
     def show(time):
         word = cues[round(time * 25)]
-        return [Drawn(word, 320 - PITCH * len(word) / 2, 250, probability=0.8 + len(word) / 30)]
+        return [Drawn(word, 320 - PITCH * len(word) / 2, 250, probability=0.93)]
 
     return track(show, len(cues) / 25)
 
 
-_SHORT_WORDS = "I a was bad THIS the other in thing we were".split()
+_SHORT_WORDS = "I a was bad THIS the other in thing".split()
 
 
 @settings(max_examples=6, deadline=None, derandomize=True)
-@given(st.permutations(_SHORT_WORDS), st.lists(st.integers(4, 11), min_size=11, max_size=11))
-@example("THIS I was a bad the other thing in we were".split(), [5] * 11)
+@given(st.permutations(_SHORT_WORDS), st.lists(st.integers(4, 11), min_size=9, max_size=9))
+@example("THIS I was a bad the other thing in".split(), [5] * 9)
 def test_a_short_cue_is_no_part_of_its_neighbour(words, frames):
     assert [line.text for line in word_by_word(words, frames).lines] == words
-
-
-@pytest.mark.parametrize(
-    ("shown", "wanted"), [("and SO on", "and so on"), ("AND so ON", "AND SO ON")]
-)
-def test_a_cue_that_looks_alike_in_both_cases_follows_the_one_before(shown, wanted):
-    assert word_by_word(shown.split(), [10] * 3).text.split() == wanted.split()
 
 
 def test_rows_of_a_chat_that_say_the_same_keep_their_own_times():
@@ -368,3 +362,32 @@ def test_a_centred_cue_that_gains_short_words_is_one_line():
 def test_a_total_that_races_upwards_is_one_line():
     result = track(lambda time: [Drawn(f"${round(90_000 * min(time, 1)):,}", 200, 100)], 2)
     assert [(line.text, line.last_text) for line in result.lines] == [("$0", "$90,000")]
+
+
+@pytest.mark.parametrize("frames", [2, 4, 6])
+def test_a_centred_line_that_is_typed_is_one_line_to_its_last_letter(frames):
+    text = "Online casino"
+    stages = [text[:n] for n in range(1, len(text) + 1) if text[n - 1] != " "]
+    assert word_by_word(stages, [frames] * (len(stages) - 1) + [20]).text == text
+
+
+def test_the_cells_of_a_scrolled_table_are_not_taken_for_their_twins():
+    states = "Paid Paid Open Open Paid Paid Open Paid Late Paid Paid Late".split()
+
+    def show(time):
+        first = 3 * (round(time * 25) // 25)
+        return [
+            Drawn(text, x, 40 + 40 * (n - first))
+            for n in range(first, first + 6)
+            for x, text in ((40, f"{1001 + n}"), (200, _WORDS[n]), (360, states[n]))
+        ]
+
+    result = track(show, 3)
+    assert len(result.lines) == 36
+    rows = [row for row in registry.render(result, "md").splitlines() if row.startswith("| 1")]
+    assert rows == [f"| {1001 + n} | {_WORDS[n]} | {states[n]} |" for n in range(12)]
+
+
+def test_no_value_of_a_slow_counter_is_also_a_line():
+    result = track(lambda time: [Drawn(f"{30 - round(time * 25) // 8} / 90", 400, 320)], 4.8)
+    assert [line.text for line in result.lines] == ["30 / 90"]

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from vidtext.assembly import ticker
-from vidtext.assembly.spellings import cased_like, other_spellings
+from vidtext.assembly.spellings import other_spellings
 from vidtext.geometry import corners_of
 from vidtext.recognition.read import SURE
 from vidtext.results import Box, Line, Unread, Waypoint, Word
@@ -37,7 +37,7 @@ def build(track: Track, characters: Characters, prefer: Script) -> tuple[Line | 
         start, end = min(c.start for c in characters), max(c.end or end for c in characters)
     shown: Words = []
     hidden: Words = []
-    row = votes.readable_words(cased_like(track.replaced, characters))
+    row = votes.readable_words(characters)
     legible = [False, *map(votes.is_legible, row), False]
     for before, word, is_legible, after in zip(
         legible, row, legible[1:], legible[2:], strict=False

@@ -71,6 +71,7 @@ def link(old: Track, new: Track) -> Link:
     none = Link(old, new, 0.0)
     if (
         (new.start, new.end) <= (old.start, old.end)
+        or old.ending == "left"
         or gap > longest_gap(old)
         or new.start > max(old.succeeded_at, old.end)
     ):
@@ -115,10 +116,23 @@ def link(old: Track, new: Track) -> Link:
 
 
 def _are_cues(old: Track, new: Track) -> bool:
-    if min(old.duration, new.duration) < p.SHORTEST_CUE or old.is_scene_text or old.ending == "cut":
+    if min(map(_time_whole, (old, new))) < p.SHORTEST_CUE:
+        return False
+    is_typed = _has_grown(new) and new.text.symbols.startswith(old.text.symbols)
+    if old.is_scene_text or old.ending == "cut" or is_typed:
         return False
     apart = new.rect_at(new.start).centre - old.rect_at(old.end).centre
     return take_turns(old.text, new.text, apart)
+
+
+def _time_whole(track: Track) -> float:
+    """For how long all its characters were up. In a wipe, they come and go one by one."""
+    characters = track.text.characters
+    return min(c.end or track.end for c in characters) - max(c.start for c in characters)
+
+
+def _has_grown(track: Track) -> bool:
+    return any(c.start > track.start + p.SHORTEST_CUE for c in track.text.characters)
 
 
 def _may_be_alike(before: Characters, after: Characters) -> bool:
@@ -140,6 +154,8 @@ def _is_fragment(piece: Track, whole: Track, inside: bool, is_faded: bool) -> bo
     if inside and piece.replaced and is_marred(text.symbols, whole.text.symbols):
         return True
     if text.legibility < _GARBLED:
+        gap = max(piece.start - whole.end, whole.start - piece.end)
+        inside = inside and (gap < p.BRIEF or whole.is_scene_text)
         return inside and not (_is_unknown(text.characters) and len(text.characters) > 2)
     alike = fuzz.partial_ratio(text.symbols, whole.text.symbols)
     doubtful = text.confidence < SURE and len(text.symbols) > 4
@@ -178,7 +194,8 @@ def _showing(track: Track, time: float) -> Characters:
 def _counts_on(old: Track, new: Track) -> bool:
     if old.last_text is not None and old.ending == "cut":  # Past a seam, it starts as plain text.
         return counters.still_counts(old.last_text, new.text)
-    return new.last_text is not None and any(value.end == old.end for value in new.earlier_values)
+    is_last = new.start - old.end <= _AT_ONCE  # A value that is skipped would stay a line.
+    return bool(new.last_text) and is_last and any(x.end == old.end for x in new.earlier_values)
 
 
 def _within_reach(old: Track, new: Track, rect: Rect, fix: Pose) -> bool:
@@ -224,4 +241,9 @@ def _is_excused(edit: Edit, old: Track, new: Track, shifted: bool, gap: float) -
     pause = new.start - max(c.start for c in old.text.characters)
     if not edit.changes_a_word:
         return pause < p.WORD_PAUSE or (old.ending == "cut" and not shifted)
-    return pause < (p.BRIEF / 3 if shifted else p.KEYSTROKE_PAUSE)
+    if not shifted:
+        return pause < p.KEYSTROKE_PAUSE
+    # A centred line may be typed from its first letters on, but "the" and "then" are two cues.
+    has_begun = len(old.text.characters) <= 2 and len(edit.new) - len(edit.old) == 1
+    is_keystroke = has_begun or _has_grown(old) or _has_grown(new)
+    return pause < (p.BRIEF if is_keystroke else p.BRIEF / 3)

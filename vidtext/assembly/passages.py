@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from vidtext.results import Box, Line, enclosing
@@ -74,6 +74,24 @@ def overlapping(lines: list[Line]) -> Iterator[tuple[int, int]]:
         showing = [other for other in showing[-_MOST_AT_ONCE:] if lines[other].end >= line.start]
         yield from ((other, index) for other in showing)
         showing.append(index)
+
+
+def side_by_side(lines: list[Line], belong: Callable[[Line, Line], bool]) -> list[list[int]]:
+    """Group the pieces of each row that end together, and that `belong`, left before right."""
+    links = []
+    for pair in overlapping(lines):
+        left, right = sorted(pair, key=lambda index: lines[index].box[0])
+        first, second = lines[left], lines[right]
+        gap = second.box[0] - first.box[2]
+        if (
+            -0.01 < gap < WIDEST_SPACE
+            and abs(first.end - second.end) < AT_ONCE
+            and max(first.start, second.start) < min(first.end, second.end) - 0.05
+            and are_level(first, second)
+            and belong(first, second)
+        ):
+            links.append((gap, left, right))
+    return chains(len(lines), links)
 
 
 def chains(count: int, links: Iterable[tuple[float, int, int]]) -> list[list[int]]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vidtext.assembly.passages import cues
+from vidtext.assembly.passages import cues, one_row, side_by_side
 from vidtext.results import Box, Line, Role, enclosing
 
 _SHORTEST_CUE, _LONGEST_CUE = 0.15, 12.0  # Seconds.
@@ -24,6 +24,22 @@ _MOST_CHARACTERS_A_SECOND, _LEAST_CHARACTERS_A_SECOND = 60, 2.5
 
 def with_roles(lines: list[Line], duration: float) -> list[Line]:
     """Decide again with hindsight. `lines` are sorted by start."""
+    # A box behind the spoken word passes for a panel, and cuts a cue's row in two.
+    brief = [line for line in lines if _may_be_cue(line) and not line.path]
+    pieces = [[brief[index] for index in row] for row in side_by_side(brief, _are_one_row)]
+    pieces += [[line] for line in lines if line.path or not _may_be_cue(line)]
+    pieces.sort(key=lambda row: min(line.start for line in row))
+    judged = _judged(list(map(one_row, pieces)), duration)
+    role = {id(x): whole.role for whole, row in zip(judged, pieces, strict=True) for x in row}
+    return [replace(line, role=role[id(line)]) for line in lines]
+
+
+def _are_one_row(left: Line, right: Line) -> bool:
+    is_close = right.box[0] - left.box[2] < 2 * (left.box[2] - left.box[0]) / len(left.text)
+    return is_close and _in_step(left, right) and _same_ink(left, right)
+
+
+def _judged(lines: list[Line], duration: float) -> list[Line]:
     starts = [line.start for line in lines]
 
     def near(index: int, lines: list[Line] = lines) -> list[Line]:
@@ -144,7 +160,10 @@ def _steps_up(line: Line) -> bool:
     resting = sum(
         b.time - a.time for a, b in pairwise(line.path) if abs(a.box[1] - b.box[1]) < 0.004
     )
-    few_rows = 0 < first[3] - last[3] < 2 * _MOST_ROWS * (first[3] - first[1]) and last[1] > 0
+    # A name caption also slides up, but by less than a row.
+    few_rows = (
+        0.9 < (first[3] - last[3]) / (first[3] - first[1] or 1) < 2 * _MOST_ROWS and last[1] > 0
+    )
     return few_rows and resting > (line.end - line.start) / 2
 
 

@@ -2,26 +2,11 @@
 
 import heapq
 
-from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking.votes import Characters
 
 MOST_SPELLINGS = 5
 _LEAST_PROBABILITY = 0.01
-_CASELESS = frozenset("cosuvwxz.,?!")  # Their two cases differ in size alone.
-
-
-def cased_like(previous: str, characters: Characters) -> Characters:
-    """Alone, "so" looks just like "SO". Such a cue takes the case of the cue before it."""
-    if len(previous) < 2 or not all(c.text.lower() in _CASELESS for c in characters):
-        return characters
-    if all(c.probability > SURE for c in characters):
-        return characters
-    recase = str.upper if previous.isupper() else str.lower
-    return [
-        c._replace(text=recase(c.text), votes={**c.votes, recase(c.text): c.votes[c.text]})
-        for c in characters
-    ]
 
 
 def other_spellings(characters: Characters) -> list[tuple[str, float]]:

@@ -63,23 +63,8 @@ def _by_start(lines: Iterable[Line]) -> list[Line]:
 
 def _whole_rows(lines: list[Line]) -> list[Line]:
     """A wide space, as between two speakers, splits a subtitle's row into several lines."""
-    links = []
-    for pair in passages.overlapping(lines):
-        left, right = sorted(pair, key=lambda index: lines[index].box[0])
-        first, second = lines[left], lines[right]
-        gap = second.box[0] - first.box[2]
-        if (
-            first.role == second.role == "subtitle"
-            and abs(first.end - second.end) < AT_ONCE
-            and max(first.start, second.start) < min(first.end, second.end) - 0.05
-            and passages.are_level(first, second)
-            and -0.01 < gap < passages.WIDEST_SPACE
-        ):
-            links.append((gap, left, right))
-    return _by_start(
-        passages.one_row([lines[index] for index in chain])
-        for chain in passages.chains(len(lines), links)
-    )
+    rows = passages.side_by_side(lines, lambda left, right: left.role == right.role == "subtitle")
+    return _by_start(passages.one_row([lines[index] for index in row]) for row in rows)
 
 
 def _across_jumps(lines: list[Line]) -> list[Line]:

@@ -15,6 +15,7 @@ _TRANSITION = 0.7  # Seconds in which one slide dissolves into the next.
 _MOST_LOST = 0.25  # Of the text's area: when more has gone, the screen is another.
 _GLIMPSE = 0.4  # Seconds. A fast scroll blurs the rows, so that few are read, and not for long.
 _ALIKE = 80  # Of 100: two readings of one row, or a row before and after an edit.
+_CELLS = 8  # Among this many rows, a number that takes another's place is an edit in a table.
 _BANDS = 40  # In the picture's height, for finding rows by their place.
 
 _Look = dict[int, Line]
@@ -72,8 +73,14 @@ def _looks(lines: Iterable[Line]) -> Iterator[tuple[float, _Look]]:
             showing.update([waiting.pop()])
         showing = {key: x for key, x in showing.items() if time < x.end or time == x.start}
         look = _without_next_slide(showing, time, due_key)
+        look = {key: x for key, x in look.items() if key == due_key or not _is_flying_in(x, time)}
         seen.update(look)
         yield time, {key: _uncut_at(x, time) if x.path else x for key, x in look.items()}
+
+
+def _is_flying_in(line: Line, time: float) -> bool:
+    is_young = time < line.start + min(_TRANSITION, (line.end - line.start) / 2)
+    return is_young and bool(line.path) and line.role != "scrolling"
 
 
 def _uncut_at(line: Line, time: float) -> Line:
@@ -114,7 +121,10 @@ class _Page:
 
     def take(self, time: float, look: _Look) -> bool:
         """Add what a look shows, unless it is of another screen."""
+        # A row that is still up is not its twin in a table, which has scrolled into its place.
+        held = {row: key for key, row in self._showing.items() if key in look}
         stayed = {key: row for key, line in look.items() if (row := self._stayed(key, line))}
+        stayed = {key: row for key, row in stayed.items() if held.get(row, key) == key}
         others = {key: line for key, line in look.items() if key not in stayed}
         offset = self._offset_of(others)
         scrolled = offset != self._offset
@@ -204,7 +214,9 @@ class _Page:
     def _row_for(self, line: Line, scrolled: bool) -> _Row | None:
         """Return the row of which a line on the page is another reading, or a later state."""
         for row in self._near(line, 0.6):
-            if _in_one_place(row.line, line, 0.6) and _are_alike(row.line.text, line.text):
+            is_edited_cell = len(self._rows) >= _CELLS and _are_numbers(row.line.text, line.text)
+            is_same = (is_edited_cell and not scrolled) or _are_alike(row.line.text, line.text)
+            if is_same and _in_one_place(row.line, line, 0.6):
                 return row
         # The place of a row in quick motion is less sure than its text.
         near = self._near(line, 3) if scrolled and len(line.text) > 12 else ()
@@ -238,6 +250,10 @@ def _are_alike(first: str, second: str) -> bool:
         return True
     same_numbers = re.findall(r"\d+", first) == re.findall(r"\d+", second)
     return same_numbers and fuzz.ratio(first, second) >= _ALIKE
+
+
+def _are_numbers(*texts: str) -> bool:
+    return all(re.fullmatch(r"\W*\d[\d\W]*", text) for text in texts)
 
 
 def _rewords(new: Line, old: Line) -> bool:

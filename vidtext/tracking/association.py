@@ -125,6 +125,7 @@ class Comparison:
             return False
         came = median_high([c.start for edit in self.difference.edits for c in edit.new] or [time])
         has_stood = came - max(c.start for c in track.text.characters) > p.SHORTEST_CUE
+        has_stood &= len(self.follower.seen.text.symbols) == len(track.text.symbols)  # No wipe.
         # Typing leaves the strokes alone, and one end where it was.
         both_ends_moved = abs(now.length - was.length) / 2 - abs(apart.real) > 0.15 * was.height
         return has_stood and (self.follower.changed or both_ends_moved)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from vidtext.tracking.differences import STRAY_MARKS
-from vidtext.tracking.parameters import BRIEF, LONGEST_TICK
+from vidtext.tracking.parameters import BRIEF, LONGEST_TICK, SHORTEST_CUE
 from vidtext.tracking.votes import Text
 
 _MOST_VALUES, _MOST_NEW_DIGITS = 10, 2
@@ -36,7 +36,8 @@ def run_before(symbols: str, last: Value, earlier: tuple[Value, ...]) -> tuple[V
     step = abs(_number(symbols) - _number(last.symbols))
     small = step < 1000 or (bool(_CLOCK.search(symbols)) and step < 10**8)
     # A total races upwards in large steps. Other long numbers may be phones or codes.
-    small = small or (last.end - last.start < BRIEF and bool(_AMOUNT.search(symbols)))
+    is_racing = any(value.end - value.start < SHORTEST_CUE for value in (*earlier[-1:], last))
+    small = small or (is_racing and bool(_AMOUNT.search(symbols)))
     follows = last.end - last.start <= LONGEST_TICK and _skeleton(last.symbols) == _skeleton(
         symbols
     )

@@ -105,7 +105,7 @@ def take_turns(first: Text, second: Text, apart: complex) -> bool:
 
     A short word is often a part of its neighbour, and lies on the very same strokes: "a", "bad".
     """
-    if _adds_a_word(first.symbols, second.symbols):
+    if not first.symbols or _goes_on(first.symbols, second.symbols):
         return False
     fewer, more = sorted(sum(c.text.isalnum() for c in t.characters) for t in (first, second))
     height = max(first.rect.height, second.rect.height)
@@ -116,11 +116,13 @@ def take_turns(first: Text, second: Text, apart: complex) -> bool:
     return 0 < fewer <= _SHORT_WORD and is_centred and are_legible and differ
 
 
-def _adds_a_word(before: str, after: str) -> bool:
-    """At the right or, in a script that runs the other way, at the left."""
+def _goes_on(before: str, after: str) -> bool:
+    """Whether a text has been typed further, or has gained a word. A cursor may read as an I."""
     if is_rtl(after):
-        return after.endswith(f" {before}")
-    return after.startswith(before if is_unspaced(after[-1:]) else f"{before} ")
+        before, after = before[::-1], after[::-1]
+    if len(before) == 1 and len(after) > 2 and not is_unspaced(before):
+        return after[1] == " " and after[0] == before
+    return after.startswith(before[0] + before[1:].removesuffix("I").rstrip("l|_"))
 
 
 def registered(old: Characters, new: Characters) -> Pose | None:

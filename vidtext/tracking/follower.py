@@ -133,6 +133,17 @@ class Follower:
         elif was_fading:
             self.changed |= self.strokes.worst_cell(match.lost) > p.ALARM_LOSS
 
+    def take_jump(self, frame: Frame, down: int) -> bool:
+        """Go along with the other rows, if the strokes are there too. A twin has come here."""
+        last, step = self.place, Pose(1, 1j * down)
+        match = self.strokes.match(frame.grey, step @ last.drift)
+        if is_there := self.strokes.is_exact(match):
+            self.refilled, self.jump = self.rect, down
+            travelled = last.travelled + abs(down)
+            self.place = Place(step @ last.drift, match, step, last.carried, travelled)
+            self._note_step(self._time - 1e-3, last)
+        return is_there
+
     def _locate(self, frame: Frame, motion: Motion, is_text: bool) -> None:
         since, self._time = self._time, frame.time
         self._false_alarms *= 0.5 ** ((frame.time - since) / p.ALARM_HALF_LIFE)
@@ -238,6 +249,11 @@ class Follower:
             text = self.track.text
             self.track.text = text.having(c._replace(clipped=True) for c in text.candidates)
             return True
+        # A centred line makes room for each new letter, which no stroke of the old ones shows.
+        stepped = abs(self.rect.x - self.searched_at.real) > 0.15 * height
+        pause = p.BRIEF if self.track.is_ticker else p.SHORTEST_CUE
+        if stepped and self._time - self._moved_at > pause and not self.track.is_scene_text:
+            return True
         if self.is_sliding:
             return moved > max(0.3 * self.rect.length, 2.5 * height)
         # All of a scene's rows fall due in the same frame, and share one search.
@@ -328,7 +344,11 @@ class Follower:
         # One digit has most of another's strokes.
         needed = p.PRESENT if len(track.text.candidates) > 2 else 0.8
         for frame, motion in history.backwards(not_before):
-            last, match = place, self.strokes.match(frame.grey, place.drift)
+            last, match, shared = (
+                place,
+                self.strokes.match(frame.grey, place.drift),
+                motion.taken[:],
+            )
             stands = self.strokes.is_exact(match) if motion.is_page else match.share > 0.85
             if place.step is None and stands:
                 place = place._replace(match=match)
@@ -339,12 +359,16 @@ class Follower:
                 place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort, True)
             # Rows of a page look much alike, and the one that stood here may have moved on.
             differs = self.strokes.worst_cell(place.match.lost & ~last.match.lost) > p.ALARM_LOSS
-            jumped = abs((place.drift.shift - last.drift.shift).imag) > self.rect.height
-            taken = (differs or jumped) and any(
+            taken = (differs or bool(shared)) and any(
                 other.start <= frame.time
                 and other.rect_at(frame.time).on_same_row(place.drift.place(self.seen.rect))
                 for other in others
             )
+            # So a jump counts only if it is the one that they made.
+            jump = last.drift.shift - place.drift.shift
+            is_alone = bool(shared) and all(abs(step.shift - jump) > p.NUDGE for step in shared)
+            if is_alone and abs(jump.imag) > self.rect.height:
+                taken, motion.taken = True, shared
             if place.match.share < needed or taken:
                 cut = (change(frame.thumbnail, later.thumbnail) > 25).mean() > 0.3
                 track.popped_up = place.match.share < needed - 0.15 and not cut and not last.step

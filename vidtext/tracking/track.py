@@ -15,8 +15,8 @@ from vidtext.tracking.votes import Text
 
 _LONGEST_PATH = 1024
 
-Ending = Literal["vanished", "lost", "cut", "void"]
-"""Plainly gone; no longer found; cut off by the input's end; or a part of some other track."""
+Ending = Literal["vanished", "left", "lost", "cut", "void"]
+"""Plainly gone; scrolled away; not found; cut off by the input's end; a part of another track."""
 
 
 @dataclass(eq=False)

@@ -7,14 +7,12 @@ For each frame, call in turn:
     update(readings)   continues, ends and starts tracks
 """
 
-from collections import Counter
-
 from vidtext.detection.rows import Row
 from vidtext.geometry import Rect, RectIndex, hull
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading
 from vidtext.text.scripts import mixes_scripts
-from vidtext.tracking import counters, planning, splitting, transitions
+from vidtext.tracking import counters, planning, splitting, transitions, twins
 from vidtext.tracking import parameters as p
 from vidtext.tracking.association import Comparison, meets
 from vidtext.tracking.differences import is_marred
@@ -109,22 +107,11 @@ class Tracker:
                     planning.last_value(follower, self.history.previous) * follower.changed
                 )
                 self._asked.append((request, follower))
-        self._end_strays(frame)
+        for stray in twins.sort_out(list(self._live), frame, motion):
+            self._end(stray, frame.time, "left")
+        self._asked = [ask for ask in self._asked if ask[1] in self._live]
         self._due = {f for f in self._live if not f.changed and f.has_more_to_show(frame)}
         return [request for request, _ in self._asked]
-
-    def _end_strays(self, frame: Frame) -> None:
-        """A row that has scrolled out of sight may have been found in a twin that others claim."""
-        jumps = Counter(f.jump for f in self._live if f.jump)
-        if len(jumps) < 2:
-            return
-        self._reindex()
-        for stray in [f for f in self._live if f.jump]:
-            twins = (f for f in self._index.near(stray.rect) if stray.rect.repeats(f.rect))
-            if any(jumps[f.jump] > jumps[stray.jump] for f in twins):
-                stray.track.path.pop()
-                self._end(stray, frame.time, "vanished")
-        self._asked = [ask for ask in self._asked if ask[1] in self._live]
 
     def look_last(self) -> list[Request]:
         """Before the input ends, ask for counters' last values and for the votes still owed."""
