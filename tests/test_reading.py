@@ -67,6 +67,14 @@ def test_straps_on_panels_of_two_hues_are_two_lines(extractor):
     assert extractor.extract([(0, image)]).text == "Up next\nThe harbour master"
 
 
+def test_underscores_and_lone_signs_keep_a_row_of_code_whole(extractor):
+    rows = ['if __name__ == "__main__":', "for _ in items:", "n = 1"]
+    image, font = Image.new("RGB", (1280, 720), "white"), DEJAVU.with_name("DejaVuSansMono.ttf")
+    for number, text in enumerate(rows):
+        ImageDraw.Draw(image).text((40, 40 + 28 * number), text, 0, ImageFont.truetype(font, 19))
+    assert extractor.extract([(0, image)]).text.splitlines() == rows
+
+
 def test_colours_of_equal_brightness(extractor):
     blank = Image.new("RGB", (640, 360), (0, 130, 0))
     image = blank.copy()

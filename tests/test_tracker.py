@@ -391,3 +391,10 @@ def test_the_cells_of_a_scrolled_table_are_not_taken_for_their_twins():
 def test_no_value_of_a_slow_counter_is_also_a_line():
     result = track(lambda time: [Drawn(f"{30 - round(time * 25) // 8} / 90", 400, 320)], 4.8)
     assert [line.text for line in result.lines] == ["30 / 90"]
+
+
+def test_a_blinking_caret_is_no_letter():
+    def show(time):
+        return [Drawn("Dear all,", 40, 40)] + [Drawn("I", 40, 90)] * (time % 1 > 0.5)
+
+    assert track(show, 3).text == "Dear all,"

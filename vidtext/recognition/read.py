@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -12,7 +13,7 @@ from PIL import Image
 from vidtext.geometry import Rect, Size, shared
 from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
 from vidtext.media.frame import Frame
-from vidtext.recognition.bullets import BULLETS, bullet_before
+from vidtext.recognition.marks import BULLETS, bullet_before, with_signs
 from vidtext.recognition.ctc import Symbol
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
@@ -25,6 +26,7 @@ _SECOND_STRETCH = 1.35  # Narrow letters and marks compete for columns, so a ret
 _STEEP = math.radians(60)
 _EMPTY_GAP = 40  # Strip pixels without ink that part two words, even of spaced-out letters.
 _GLYPH_REACH = 22  # Strip pixels from where a symbol is emitted to where its ink may end.
+_CODE_SIGN = re.compile(r"""[][_=+*/<>(){}:;"-]""")
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,7 @@ class RowReader:
 
     def improve(self, frame: Frame, reading: Reading) -> Reading:
         """Follow a row past its box, turn it the right way up, and get a second opinion."""
+        reading = self._with_signs(frame, reading)
         for _ in range(4):
             if not (longer := _continuation(reading, frame.size)):
                 break
@@ -125,6 +128,13 @@ class RowReader:
         # An unsupported script stays unread, unless another look is plainly legible.
         plain = 0.65 if is_steep else SURE  # Either end may be the top.
         return reading if UNKNOWN in reading.symbols and best.legibility < plain else best
+
+    def _with_signs(self, frame: Frame, reading: Reading) -> Reading:
+        if not (reading.words and (whole := with_signs(reading.rect, frame.grey))):
+            return reading
+        again = self.read(frame, [whole])[0]
+        before, now = (len(_CODE_SIGN.findall(r.symbols)) for r in (reading, again))
+        return again if now > before and again.legibility > SURE else reading
 
     def _with_bullet(self, frame: Frame, reading: Reading) -> Reading:
         if not (reading.words and (mark := bullet_before(reading.rect, frame.grey))):

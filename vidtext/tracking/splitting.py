@@ -7,7 +7,7 @@ import numpy as np
 from vidtext.geometry import Pose, Rect
 from vidtext.inference.pixels import Pixels
 from vidtext.media.frame import Frame
-from vidtext.recognition.bullets import BULLETS
+from vidtext.recognition.marks import BULLETS
 from vidtext.recognition.read import part_under
 from vidtext.selection.select import change
 from vidtext.text.alphabet import is_cjk

@@ -89,13 +89,23 @@ class Judge:
 
 
 def _verdict(track: Track, chance: float) -> Verdict:
-    if chance <= p.IS_TEXT:
+    if chance <= p.IS_TEXT or _is_pointer(track):
         return Verdict.NOTHING
     characters = track.text.characters
     if _is_legible(characters):
         says_something = any(c.text.isalnum() or c.text in _SPEAKING_MARKS for c in characters)
         return Verdict.TEXT if says_something else Verdict.NOTHING
     return Verdict.UNREAD if track.height >= p.SMALLEST_LEGIBLE else Verdict.NOTHING
+
+
+def _is_pointer(track: Track) -> bool:
+    """A caret or mouse pointer reads as I. A cue of that letter is centred, or follows another."""
+    if track.text.symbols not in ("I", "l") or track.replaced:
+        return False
+    width, height = track.size
+    is_centred = abs(track.rect_at(track.start).x / width - 0.5) < 0.02
+    came_alone = track.popped_up or len(track.path) > 1
+    return came_alone and not is_centred and track.height < p.LARGE * height
 
 
 def _is_legible(characters: votes.Characters) -> bool:
