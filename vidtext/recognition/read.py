@@ -13,8 +13,8 @@ from PIL import Image
 from vidtext.geometry import Rect, Size, shared
 from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRETCH, Floats, Pixels
 from vidtext.media.frame import Frame
-from vidtext.recognition.marks import BULLETS, bullet_before, with_signs
 from vidtext.recognition.ctc import Symbol
+from vidtext.recognition.marks import BULLETS, bullet_before, with_signs
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.text.scripts import mixes_scripts
