@@ -290,3 +290,14 @@ def test_a_bullet_that_flies_in_stands_where_it_lands():
     path = Waypoint(0.5, below.box), Waypoint(1, landed.box), Waypoint(5, landed.box)
     text = notes(title("Plans"), replace(landed, path=path), row("• Second point", 0.1, 0.4, 2))
     assert text.index("First") < text.index("Second")
+
+
+def test_a_table_whose_numbers_all_change_is_another_screen():
+    names = [row(f"Mooring for a boat of class {n}", 0.1, 0.2 + 0.1 * n) for n in range(6)]
+    prices = [
+        row(f"${price + 7 * n}", 0.7, 0.2 + 0.1 * n, start, start + 2.5)
+        for start, price in ((0, 12), (2.5, 840))
+        for n in range(6)
+    ]
+    text = notes(*names, *prices)
+    assert text.count("## ") == 2 and all(line.text in text for line in prices)

@@ -75,6 +75,17 @@ def test_underscores_and_lone_signs_keep_a_row_of_code_whole(extractor):
     assert extractor.extract([(0, image)]).text.splitlines() == rows
 
 
+def test_a_blinking_caret_is_no_letter(extractor):
+    def frame(number):
+        image = Image.new("RGB", (1280, 720), (30, 30, 30))
+        draw = ImageDraw.Draw(image)
+        draw.text((40, 40), "Dear all,", "white", ImageFont.truetype(DEJAVU, 20))
+        draw.rectangle((400, 300, 402, 322), "white" if number % 10 >= 5 else (30, 30, 30))
+        return number / 10, image
+
+    assert extractor.extract(map(frame, range(30))).text == "Dear all,"
+
+
 def test_colours_of_equal_brightness(extractor):
     blank = Image.new("RGB", (640, 360), (0, 130, 0))
     image = blank.copy()

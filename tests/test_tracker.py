@@ -393,8 +393,20 @@ def test_no_value_of_a_slow_counter_is_also_a_line():
     assert [line.text for line in result.lines] == ["30 / 90"]
 
 
-def test_a_blinking_caret_is_no_letter():
+def test_a_row_that_moves_its_own_way_and_a_panel_that_stays_are_no_twins():
     def show(time):
-        return [Drawn("Dear all,", 40, 40)] + [Drawn("I", 40, 90)] * (time % 1 > 0.5)
+        names = _WORDS[:7] if time < 1 else [_WORDS[5], *_WORDS[:5], _WORDS[6]]
+        ranks = [Drawn(f"{name} team", 40, 40 + 40 * n) for n, name in enumerate(names)]
+        return ranks + [Drawn("Online", 400, 80 + 40 * n) for n in range(4)]
 
-    assert track(show, 3).text == "Dear all,"
+    lines = track(show, 2).lines
+    assert len(lines) == 11 and not any(line.path for line in lines if line.text == "Online")
+
+
+def test_a_centred_counter_s_box_holds_its_last_value():
+    def show(time):
+        text = f"${round(10 ** (7 * min(time / 2, 1))):,}"
+        return [Drawn(text, 320 - PITCH * len(text) / 2, 100)]
+
+    last = track(show, 3).lines[-1]
+    assert last.box_at(2.9)[2] - last.box_at(2.9)[0] > 10.5 * PITCH / SIZE[0]

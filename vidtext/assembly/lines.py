@@ -59,10 +59,10 @@ def build(track: Track, characters: Characters, prefer: Script) -> tuple[Line | 
     # A line that grows is placed where it stands once it is whole.
     middle = max((start + end) / 2, *(word.start * (not is_ticker) for word in words))
     italic, colour = track.style
-    box = _box(track, flat, middle)
-    if track.last_text and len(track.path) == 1:  # A counter's later values may be wider.
-        left, right = (round(min(max(x / track.size[0], 0), 1), 4) for x in track.window)
-        box = min(left, box[0]), box[1], max(right, box[2]), box[3]
+    box, path = _box(track, flat, middle), _path(track, flat, start, end)
+    if track.last_text:
+        box = _widened(track, box)
+        path = tuple(Waypoint(point.time, _widened(track, point.box)) for point in path)
     line = Line(
         id=-1,
         text=" ".join(word.text for word in words),
@@ -73,7 +73,7 @@ def build(track: Track, characters: Characters, prefer: Script) -> tuple[Line | 
         box=box,
         words=words,
         angle=round(-math.degrees(cmath.phase(track.pose_at(middle).turn)), 1) + 0.0,
-        path=_path(track, flat, start, end),
+        path=path,
         last_text=track.last_text and _logical(track.last_text, prefer),
         italic=italic,
         colour=colour,
@@ -86,6 +86,12 @@ def unread_region(track: Track, characters: Characters) -> Unread:
     guess = _described(track, votes.words(characters), start, end, Script.LATIN)
     box = _box(track, characters, (start + end) / 2)
     return Unread(start, end, box, guess, path=_path(track, characters, start, end))
+
+
+def _widened(counter: Track, box: Box) -> Box:
+    """A counter's later values may be wider."""
+    left, right = (round(min(max(x / counter.size[0], 0), 1), 4) for x in counter.window)
+    return min(left, box[0]), box[1], max(right, box[2]), box[3]
 
 
 def _is_late_mark(word: Characters, after: float) -> bool:

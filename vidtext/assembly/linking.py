@@ -13,7 +13,7 @@ from rapidfuzz.distance import LCSseq
 from vidtext.geometry import Pose, Rect, hull
 from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
-from vidtext.tracking import counters
+from vidtext.tracking import counters, twins
 from vidtext.tracking import parameters as p
 from vidtext.tracking.differences import Difference, Edit, is_marred, registered, take_turns
 from vidtext.tracking.track import Track
@@ -71,7 +71,6 @@ def link(old: Track, new: Track) -> Link:
     none = Link(old, new, 0.0)
     if (
         (new.start, new.end) <= (old.start, old.end)
-        or old.ending == "left"
         or gap > longest_gap(old)
         or new.start > max(old.succeeded_at, old.end)
     ):
@@ -95,7 +94,7 @@ def link(old: Track, new: Track) -> Link:
     if counts:
         return Link(old, new, float(in_place and _counts_on(old, new)))
     fix = Pose() if in_place and _is_unknown(after) else registered(after, before)
-    if fix and _within_reach(old, new, extent(before), fix):
+    if fix and old.ending != "left" and _within_reach(old, new, extent(before), fix):
         difference = Difference.between(old.text.having(before).mapped(fix).candidates, after)
         place = extent(before)
         shifted = abs(fix(place.centre) - place.centre) > 0.2 * place.height
@@ -205,6 +204,8 @@ def _within_reach(old: Track, new: Track, rect: Rect, fix: Pose) -> bool:
     if not 1 / 2.6 < abs(fix.turn) < 2.6:
         return False
     moving = old.moves_at(old.end) or new.moves_at(new.start)
+    if gap < -_AT_ONCE and twins.are_ever_apart(old, new):
+        return False
     if gap < -_AT_ONCE or (gap > _AT_ONCE and not moving):
         return along < 1 and across < 0.7
     if (_is_brief(old) or _is_brief(new)) and min(along, across) < 0.5:

@@ -16,6 +16,7 @@ _MOST_LOST = 0.25  # Of the text's area: when more has gone, the screen is anoth
 _GLIMPSE = 0.4  # Seconds. A fast scroll blurs the rows, so that few are read, and not for long.
 _ALIKE = 80  # Of 100: two readings of one row, or a row before and after an edit.
 _CELLS = 8  # Among this many rows, a number that takes another's place is an edit in a table.
+_MOST_EDITS = 3  # At once.
 _BANDS = 40  # In the picture's height, for finding rows by their place.
 
 _Look = dict[int, Line]
@@ -141,6 +142,9 @@ class _Page:
         # A row that says something else counts as gone, however much of it stays.
         reworded = {row for k, row in found.items() if not scrolled and _rewords(look[k], row.line)}
         kept_area, lost_area = _area(set(found.values()) - reworded), _area(lost | reworded)
+        edits = [look[key].text != row.line.text for key, row in found.items() if not scrolled]
+        if sum(edits) > _MOST_EDITS and any(_are_numbers(row.line.text) for row in reworded):
+            return False  # Another table, with the same headings.
         most_lost = 0.5 if scrolled else _MOST_LOST
         if lost_area > most_lost * (lost_area + kept_area) or self._has_new_title(lost):
             return False

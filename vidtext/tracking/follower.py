@@ -134,14 +134,17 @@ class Follower:
             self.changed |= self.strokes.worst_cell(match.lost) > p.ALARM_LOSS
 
     def take_jump(self, frame: Frame, down: int) -> bool:
-        """Go along with the other rows, if the strokes are there too. A twin has come here."""
-        last, step = self.place, Pose(1, 1j * down)
+        """Go along with the other rows, if the strokes are there too. Here was a twin."""
+        last, step = self.place, Pose(1, 1j * (down - self.jump))
         match = self.strokes.match(frame.grey, step @ last.drift)
         if is_there := self.strokes.is_exact(match):
             self.refilled, self.jump = self.rect, down
             travelled = last.travelled + abs(down)
-            self.place = Place(step @ last.drift, match, step, last.carried, travelled)
+            self.place = Place(
+                step @ last.drift, match, Pose(1, 1j * down), last.carried, travelled
+            )
             self._note_step(self._time - 1e-3, last)
+            self.changed, self.velocity = False, 0j
         return is_there
 
     def _locate(self, frame: Frame, motion: Motion, is_text: bool) -> None:
@@ -360,7 +363,7 @@ class Follower:
             # Rows of a page look much alike, and the one that stood here may have moved on.
             differs = self.strokes.worst_cell(place.match.lost & ~last.match.lost) > p.ALARM_LOSS
             taken = (differs or bool(shared)) and any(
-                other.start <= frame.time
+                other.start <= frame.time < other.end
                 and other.rect_at(frame.time).on_same_row(place.drift.place(self.seen.rect))
                 for other in others
             )

@@ -54,6 +54,7 @@ SCORE_STEP = 0.4  # How far each detection moves a track's score towards its own
 IS_TEXT = 0.55
 LEGIBLE_WORD, LEGIBLE_ROW, LEGIBLE_AMONG_UNKNOWN = 0.55, 0.7, 0.92  # Means over the characters.
 LEGIBLE_BETWEEN = 0.3  # For a word between two legible ones.
+POINTER = 0.035  # Of the picture's height. A caret or a mouse pointer is lower.
 SMALLEST_LEGIBLE = 7  # Pixels of ink height.
 
 # Counters.

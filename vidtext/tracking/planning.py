@@ -21,7 +21,8 @@ def recheck(follower: Follower, frame: Frame, live: Iterable[Follower]) -> Reque
     track, match, margin = follower.track, follower.place.match, follower.margin
     if track.last_text is not None:
         due = follower.changed or frame.time - follower.read_at >= p.COUNTER_CHECKS
-        return Request(follower.rect, thorough=True) if due else None
+        with_room = follower.rect.grown(follower.rect.height, 0)  # For more digits.
+        return Request(with_room, thorough=True) if due else None
     if follower.changed:
         # If most strokes are there, one reading is cheaper than a search.
         likely = match.share >= p.PRESENT and track.text.legibility > 0.85

@@ -272,16 +272,20 @@ class Tracker:
             same = [comparison for comparison in same if comparison.follower in self._live]
             oldest, *others = sorted(same, key=lambda comparison: comparison.follower.track.start)
             oldest.apply(frame)
-            for other in others:  # They have turned out to be parts of one row.
-                oldest.follower.track.absorb(other.follower.track)
-                self._end(other.follower, other.follower.track.start, "void")
+            for other in (comparison.follower for comparison in others):
+                if twins.are_ever_apart(oldest.follower.track, other.track):
+                    self._end(other, frame.time, "left")
+                else:  # They have turned out to be parts of one row.
+                    oldest.follower.track.absorb(other.track)
+                    self._end(other, other.track.start, "void")
         return bool(same)
 
     def _start_all(self, fresh: list[Observation]) -> None:
         now = self.history.frame.time
         self._recent = [(r, track) for r, track in self._recent if now - track.end < p.LONGEST_GAP]
         recent = RectIndex((rect, (rect, track)) for rect, track in self._recent)
-        moved = [t for t in self.tracks if t.path[1:] and not t.is_scene_text and t.score > 0.5]
+        moved = [*self.tracks, *(track for _, track in self._recent)]
+        moved = [t for t in moved if t.path[1:] and not t.is_scene_text and t.score > 0.5]
         for seen in sorted(fresh, key=_precedence, reverse=True):
             read = [follower.rect for follower in self._met(seen) if follower.read_at == now]
             if not any(seen.rect.repeats(rect) for rect in read):

@@ -105,7 +105,7 @@ def _is_pointer(track: Track) -> bool:
     width, height = track.size
     is_centred = abs(track.rect_at(track.start).x / width - 0.5) < 0.02
     came_alone = track.popped_up or len(track.path) > 1
-    return came_alone and not is_centred and track.height < p.LARGE * height
+    return came_alone and not is_centred and track.height < p.POINTER * height
 
 
 def _is_legible(characters: votes.Characters) -> bool:
