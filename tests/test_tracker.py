@@ -393,14 +393,12 @@ def test_no_value_of_a_slow_counter_is_also_a_line():
     assert [line.text for line in result.lines] == ["30 / 90"]
 
 
-def test_a_row_that_moves_its_own_way_and_a_panel_that_stays_are_no_twins():
+def test_like_rows_beside_a_scrolling_pane_stay_where_they_are():
     def show(time):
-        names = _WORDS[:7] if time < 1 else [_WORDS[5], *_WORDS[:5], _WORDS[6]]
-        ranks = [Drawn(f"{name} team", 40, 40 + 40 * n) for n, name in enumerate(names)]
-        return ranks + [Drawn("Online", 400, 80 + 40 * n) for n in range(4)]
+        log = [Drawn(f"{_WORDS[n + int(time)]} team", 40, 40 + 40 * n) for n in range(7)]
+        return log + [Drawn("Online", 400, 80 + 40 * n) for n in range(4)]
 
-    lines = track(show, 2).lines
-    assert len(lines) == 11 and not any(line.path for line in lines if line.text == "Online")
+    assert [line.path for line in track(show, 3).lines if line.text == "Online"] == [()] * 4
 
 
 def test_a_centred_counter_s_box_holds_its_last_value():

@@ -53,7 +53,7 @@ def cues_of(lines: Iterable[Line]) -> list[Cue]:
 
 def _is_reply(first: Line, second: Line) -> bool:
     """Whether a second speaker's row joins a standing one. In one cue it would come too early."""
-    is_late = second.start - max(x.start for x in (first, *first.words)) > _SETTLING
+    is_late = second.start - max([first.start, *(word.start for word in first.words)]) > _SETTLING
     return is_late and bool(NEW_SPEAKER.match(second.text))
 
 

@@ -140,8 +140,9 @@ def _is_better(theirs: list[Symbol], ours: list[Symbol]) -> bool:
         return False  # It passes over what it does not know.
     if _skeleton(theirs) == _skeleton(ours) and _is_clear(ours):
         return False  # It is weaker on spaces and look-alikes than our spelling rules.
-    if _likelihood(theirs) < (0.95 if len(_skeleton(theirs)) < 3 else 0.3):
-        return False  # It has no class for texture, and reads a letter or two into any.
+    is_scrawl = sum(symbol.probability for symbol in ours) <= 0.6 * len(ours)
+    if _likelihood(theirs) < (0.95 if len(_skeleton(theirs)) < 3 else 0.7 if is_scrawl else 0.3):
+        return False  # It has no class for texture, and reads letters into any.
     if sum(symbol.probability for symbol in ours if symbol.text == UNKNOWN) > 1.5:
         return min(symbol.probability for symbol in theirs) > _CONVINCING
     return _likelihood(theirs) > _likelihood(ours) ** 2

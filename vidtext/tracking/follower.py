@@ -51,8 +51,11 @@ class Follower:
         if showing and self.track.text.symbols != seen.text.symbols and not self.is_sliding:
             # The reading has missed some of the row.
             whole, angle = self.pose.place(votes.extent(showing)), seen.rect.angle
-            along = hull([whole.spans(angle)[0], seen.rect.spans(angle)[0]])
-            self.read_rect = Rect.spanning(along, seen.rect.spans(angle)[1], angle)
+            along, across = Rect.around([whole, seen.rect], angle).spans(angle)
+            # A letter or two do not show how high the row is.
+            is_most = seen.rect.length > whole.length / 2
+            across = seen.rect.spans(angle)[1] if is_most else across
+            self.read_rect = Rect.spanning(along, across, angle)
         self.rect, self.searched_at = self.read_rect, self.read_rect.centre
         self.strokes = strokes = Strokes(frame.grey, seen)
         self.place = self.place._replace(drift=Pose(), match=strokes.match(frame.grey))

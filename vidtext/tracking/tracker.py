@@ -338,8 +338,7 @@ class Tracker:
         if distinct and worse.text.symbols not in better.text.symbols:
             return
         if worse is old and has_stood:  # An echo is never reported, and its words would be lost.
-            is_reread = new.start <= old.start and is_marred(new.text.symbols, old.text.symbols)
-            self._end(other, new.start, "void" if is_reread else "lost")
+            self._end(other, new.start, "lost")
         else:
             worse.is_echo = True
 
