@@ -35,7 +35,7 @@ def test_a_subtitle_on_a_panel_is_apart_from_the_one_that_it_covers(extractor):
 
 
 def test_the_two_ends_of_a_row_that_were_found_apart_are_read_as_one(extractor):
-    text, font = "tickets.example.org/winter/season", ImageFont.truetype(DEJAVU, 26)
+    text, font = "winter.season.tickets.example.org", ImageFont.truetype(DEJAVU, 26)
     image = Image.new("RGB", (640, 120), "white")
     ImageDraw.Draw(image).text((40, 60), text, "black", font, "lm")
     frame = Frame(av.VideoFrame.from_image(image), 0, 0, Scalers(), Presentation())

@@ -4,13 +4,11 @@ import numpy as np
 
 from vidtext.geometry import Pose, Rect, hull
 from vidtext.media.frame import Frame
-from vidtext.recognition.read import SURE, part_under
-from vidtext.selection.select import change
+from vidtext.recognition.read import SURE
 from vidtext.tracking import parameters as p
 from vidtext.tracking import votes
-from vidtext.tracking.history import History, dated
 from vidtext.tracking.locating import Effort, Place, locate
-from vidtext.tracking.margin import Margin
+from vidtext.tracking.margin import Edges, Margin
 from vidtext.tracking.motion import Motion
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.strokes import Strokes
@@ -37,13 +35,13 @@ class Follower:
         self.reads = 1
         self.disputed = False  # The last reading was sure, and differed from the votes.
         self.obscured_at: float | None = None  # Since then, its strokes may be those of a blend.
-        self._time = self._moved_at = frame.time
+        self._time = self.moved_at = frame.time
         self._false_alarms = 0.0
         self.velocity = 0j  # Pixels a second, smoothed.
-        self._searches, self._searched, self._edge_checks = 0, frame.time, 0
+        self._searches, self._searched = 0, frame.time
         self.place = Place(Pose(), Strokes.NOTHING)
         self.take_strokes(frame, seen)
-        self._first_ink_beyond = {side: self._ink_beyond(frame, side) for side in (-1, 1)}
+        self._edges = Edges(frame, self.rect, self.strokes)
 
     def take_strokes(self, frame: Frame, seen: Observation) -> None:
         self.seen, self.read_at, self.read_rect = seen, frame.time, seen.rect
@@ -163,8 +161,8 @@ class Follower:
             self.place = Place(last.drift, match, None, last.carried, last.travelled)
             if not self._has_changed(moving=False):
                 return
-        at_rest = not self.is_moving and since - self._moved_at >= p.AT_REST
-        effort = self._effort(is_text, at_rest)
+        at_rest = not self.is_moving and since - self.moved_at >= p.AT_REST
+        effort = self.effort(is_text, at_rest)
         last, still = last._replace(match=self._previous), self.place
         self.place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort)
         nudged = abs(self.place.drift(self.read_rect.centre) - self.rect.centre) < p.NUDGE
@@ -177,13 +175,13 @@ class Follower:
             self.place = self.place._replace(drift=motion.camera @ last.drift)
         if self.place.drift != last.drift:
             self._note_step(since, last)
-        elif frame.time - self._moved_at > (
+        elif frame.time - self.moved_at > (
             p.STOPPED if self.track.time_moving > p.AT_REST else 0.1
         ):
             self.place, self.velocity = self.place._replace(step=None), 0j
         self.changed = self._has_changed(self.is_moving)
 
-    def _effort(self, is_text: bool, at_rest: bool) -> Effort:
+    def effort(self, is_text: bool, at_rest: bool) -> Effort:
         # A letter or two can be found almost anywhere.
         telling = len(self.seen.text.candidates) > 2
         return "least" if not is_text else "all" if telling and not at_rest else "shared"
@@ -193,13 +191,13 @@ class Follower:
         track.move(since, self._time, place.drift @ last.drift.inverse() @ self.pose)
         track.carried += place.carried - last.carried
         track.travelled += place.travelled - last.travelled
-        track.time_moving += self._time - (self._moved_at if last.step else since)
+        track.time_moving += self._time - (self.moved_at if last.step else since)
         rect = place.drift.place(self.read_rect)
         speed = (rect.centre - self.rect.centre) / (
-            self._time - (self._moved_at if last.step else since) or 1
+            self._time - (self.moved_at if last.step else since) or 1
         )
         self.velocity = 0.6 * self.velocity + 0.4 * speed if last.step else speed
-        self._moved_at, self.rect = self._time, rect
+        self.moved_at, self.rect = self._time, rect
 
     def _has_changed(self, moving: bool) -> bool:
         match, strokes = self.place.match, self.strokes
@@ -251,14 +249,16 @@ class Follower:
         if self.place.drift == Pose() or self.track.is_echo:
             return False
         moved, height = abs(self.rect.centre - self.searched_at), self.rect.height
-        if self._was_half_hidden(frame):
+        waited = self._time - self.read_at > p.AT_REST
+        risen = self.searched_at.imag - self.rect.y
+        if waited and not self.track.is_scene_text and self._edges.hid_ink(frame, self.rect, risen):
             text = self.track.text
             self.track.text = text.having(c._replace(clipped=True) for c in text.candidates)
             return True
         # A centred line makes room for each new letter, which no stroke of the old ones shows.
         stepped = abs(self.rect.x - self.searched_at.real) > 0.15 * height
         pause = p.BRIEF if self.track.is_ticker else p.SHORTEST_CUE
-        if stepped and self._time - self._moved_at > pause and not self.track.is_scene_text:
+        if stepped and self._time - self.moved_at > pause and not self.track.is_scene_text:
             return True
         if self.is_sliding:
             return moved > max(0.3 * self.rect.length, 2.5 * height)
@@ -268,29 +268,9 @@ class Follower:
         )
         if next_second and self.track.is_scene_text and self._searches < p.SCENE_SEARCHES:
             return True
-        waited = self._time - self.read_at > p.AT_REST
         return (
             waited and moved > 0.7 * height and any(c.clipped for c in self.track.text.characters)
         )
-
-    def _was_half_hidden(self, frame: Frame) -> bool:
-        """Whether it was read as it rose or fell from behind a panel, and more ink has followed."""
-        rect, risen = self.rect, self.searched_at.imag - self.rect.y
-        if self._edge_checks >= p.EDGE_CHECKS or self._time - self.read_at < p.AT_REST:
-            return False
-        if abs(risen) < 0.2 * rect.height or rect.angle or self.track.is_scene_text:
-            return False
-        side = 1 if risen > 0 else -1
-        is_inked = self._ink_beyond(frame, side) > self._first_ink_beyond[side] + 0.01
-        self._edge_checks += 1 if is_inked else p.EDGE_CHECKS
-        return is_inked
-
-    def _ink_beyond(self, frame: Frame, side: int) -> float:
-        """Return the share of a line just below the row (1), or above it, in the row's ink."""
-        x, y, length, height, _ = self.rect
-        shades, _, _ = part_under(frame.grey, Rect(x, y + side * (0.6 * height + 1), length, 0))
-        is_ink = abs(shades - self.strokes.ink) < 0.3 * self.strokes.contrast
-        return int(np.count_nonzero(is_ink)) / shades.size
 
     def note_search(self) -> None:
         self.searched_at, self._searched = self.rect.centre, self._time
@@ -318,7 +298,7 @@ class Follower:
             jump = pose(text.rect.centre) - self.pose(text.rect.centre)
             self.track.move(self._time if self.is_moving else self._time - 1e-3, frame.time, pose)
             if not self.is_moving and abs(jump) > 1:
-                self.place, self._moved_at = self.place._replace(step=Pose(1, jump)), frame.time
+                self.place, self.moved_at = self.place._replace(step=Pose(1, jump)), frame.time
         grew = seen.rect.length > self.rect.length + 0.3 * seen.rect.height and not self.is_moving
         if self._was_blended(text):
             kept = kept.weighted(p.BLENDED_VOTE)
@@ -343,59 +323,3 @@ class Follower:
             self.obscured_at = frame.time
         self.disputed, self.reads = True, 1 if self.changed else self.reads + 1
         self.take_strokes(frame, seen)
-
-    def trace_back(self, history: History, not_before: float, others: list[Track]) -> None:
-        """Walk a new track back through earlier frames, to the first that shows it."""
-        track, later, place = self.track, history.frame, self.place
-        # One digit has most of another's strokes.
-        needed = p.PRESENT if len(track.text.candidates) > 2 else 0.8
-        for frame, motion in history.backwards(not_before):
-            last, match, shared = (
-                place,
-                self.strokes.match(frame.grey, place.drift),
-                motion.taken[:],
-            )
-            stands = self.strokes.is_exact(match) if motion.is_page else match.share > 0.85
-            if place.step is None and stands:
-                place = place._replace(match=match)
-            else:
-                effort = self._effort(
-                    True, place.step is None and self._time - later.time >= p.AT_REST
-                )
-                place = locate(self.strokes, self.seen.rect, last, frame.grey, motion, effort, True)
-            # Rows of a page look much alike, and the one that stood here may have moved on.
-            differs = self.strokes.worst_cell(place.match.lost & ~last.match.lost) > p.ALARM_LOSS
-            taken = (differs or bool(shared)) and any(
-                other.start <= frame.time < other.end
-                and other.rect_at(frame.time).on_same_row(place.drift.place(self.seen.rect))
-                for other in others
-            )
-            # So a jump counts only if it is the one that they made.
-            jump = last.drift.shift - place.drift.shift
-            is_alone = bool(shared) and all(abs(step.shift - jump) > p.NUDGE for step in shared)
-            if is_alone and abs(jump.imag) > self.rect.height:
-                taken, motion.taken = True, shared
-            if place.match.share < needed or taken:
-                cut = (change(frame.thumbnail, later.thumbnail) > 25).mean() > 0.3
-                track.popped_up = place.match.share < needed - 0.15 and not cut and not last.step
-                place = last
-                break
-            if place.drift != last.drift:
-                if track.path[0][0] > later.time:
-                    track.path.insert(0, (later.time, track.path[0][1]))
-                track.path.insert(0, (frame.time, place.drift @ self.seen.pose))
-                track.time_moving += later.time - frame.time
-                if place.step and not self.is_moving and self._time - later.time < p.AT_REST:
-                    self.place = self.place._replace(step=place.step.inverse())
-                    here = self.rect.centre
-                    self.velocity = (here - place.drift(here)) / (self._time - frame.time or 1)
-            track.start, later = frame.time, frame
-        track.carried, track.travelled = place.carried, place.travelled
-        self.place = self.place._replace(carried=place.carried, travelled=place.travelled)
-        if not self.is_moving:
-            self._moved_at = track.path[-2][0] if track.path[1:] else track.start
-        text = track.text
-        if track.path[1:]:
-            track.text = text.having(c._replace(start=track.start) for c in text.candidates)
-        else:
-            track.text = text.having(dated(self.strokes, text.candidates, history, track.start))

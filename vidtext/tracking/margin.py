@@ -1,4 +1,4 @@
-"""Watches the room after a row, where a typewriter's next letter would appear.
+"""Watches the room around a row, where more of it may appear.
 
 The selector is not asked about places that hold known text, and its cells are wider than a letter.
 """
@@ -7,10 +7,11 @@ import numpy as np
 
 from vidtext.geometry import Rect
 from vidtext.media.frame import Frame
-from vidtext.recognition.read import rectify
+from vidtext.recognition.read import part_under, rectify
 from vidtext.text.direction import is_rtl
 from vidtext.tracking import votes
 from vidtext.tracking.observation import Observation
+from vidtext.tracking.parameters import EDGE_CHECKS
 from vidtext.tracking.strokes import Strokes
 
 _NEAREST, _FARTHEST = 0.08, 1.1  # From the row's end, in its heights.
@@ -20,6 +21,8 @@ _PAUSES = (0.1, 0.3, 1.0, 2.0)  # Seconds.
 
 
 class Margin:
+    """The room after a row, for a typewriter's next letter."""
+
     def __init__(self, frame: Frame, seen: Observation, strokes: Strokes) -> None:
         row, self._side = seen.rect, -1 if is_rtl(seen.text.symbols) else 1
         ink, contrast = strokes.ink, strokes.contrast
@@ -61,3 +64,25 @@ class Margin:
         self._was_ground = self._is_ground.take(frame.grey[self._place])
         self._due = frame.time + _PAUSES[min(self.looks, len(_PAUSES) - 1)]
         self.looks += 1
+
+
+class Edges:
+    """The lines just above and below a row, which may be sliding out from behind a panel."""
+
+    def __init__(self, frame: Frame, row: Rect, strokes: Strokes) -> None:
+        self._ink, self._contrast, self._checks_left = strokes.ink, strokes.contrast, EDGE_CHECKS
+        self._at_first = {side: self._inked(frame, row, side) for side in (-1, 1)}
+
+    def hid_ink(self, frame: Frame, row: Rect, risen: float) -> bool:
+        """Whether more ink has followed a row that has `risen` by so many pixels, or fallen."""
+        if not self._checks_left or abs(risen) < 0.2 * row.height or row.angle:
+            return False
+        side = 1 if risen > 0 else -1
+        has_more = self._inked(frame, row, side) > self._at_first[side] + _LEAST_INK / 2
+        self._checks_left = (self._checks_left - 1) * has_more
+        return has_more
+
+    def _inked(self, frame: Frame, row: Rect, side: int) -> float:
+        line = Rect(row.x, row.y + side * (0.6 * row.height + 1), row.length, 0)
+        is_ink = abs(part_under(frame.grey, line)[0] - self._ink) < 0.3 * self._contrast
+        return int(np.count_nonzero(is_ink)) / is_ink.size

@@ -19,6 +19,7 @@ from vidtext.tracking.differences import is_marred
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History
 from vidtext.tracking.observation import Observation, Request
+from vidtext.tracking.tracing import trace_back
 from vidtext.tracking.track import Ending, Track
 from vidtext.tracking.verdict import Judge, Verdict
 
@@ -317,7 +318,7 @@ class Tracker:
                 track.score, track.popped_up = max(track.score, old.score), old.popped_up
         if judge.is_plausible(track):
             not_before = max((old.end for old in before), default=0)
-            follower.trace_back(self.history, not_before, moved)
+            trace_back(follower, self.history, not_before, moved)
         for old in before if track.text.confidence > SURE else ():
             old.succeeded_at = min(old.succeeded_at, track.start)
         for old in (old for old in before if old.end == track.start):
