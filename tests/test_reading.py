@@ -36,10 +36,11 @@ def test_a_subtitle_on_a_panel_is_apart_from_the_one_that_it_covers(extractor):
 
 def test_the_two_ends_of_a_row_that_were_found_apart_are_read_as_one(extractor):
     text, font = "winter.season.tickets.example.org", ImageFont.truetype(DEJAVU, 26)
-    image = Image.new("RGB", (640, 120), "white")
+    shades = np.random.default_rng(0).integers(150, 256, (12, 64, 3), np.uint8)
+    image = Image.fromarray(shades).resize((640, 120))
     ImageDraw.Draw(image).text((40, 60), text, "black", font, "lm")
     frame = Frame(av.VideoFrame.from_image(image), 0, 0, Scalers(), Presentation())
-    spans = (40, 190), (300, 40 + font.getlength(text))
+    spans = (40, 220), (290, 40 + font.getlength(text))
     requests = [Request(Rect.spanning(span, (47, 73), 0), 0.95, thorough=True) for span in spans]
     readings = Reader(extractor.stages.recognizer, lambda: False)(frame, requests)
     assert {reading.symbols for reading in readings} == {text}

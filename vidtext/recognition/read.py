@@ -134,7 +134,9 @@ class RowReader:
             return reading
         again = self.read(frame, [whole])[0]
         before, now = (len(_CODE_SIGN.findall(r.symbols)) for r in (reading, again))
-        return again if now > before and again.legibility > SURE else reading
+        # An icon would read as a doubtful letter.
+        is_longer = len(again.symbols) > len(reading.symbols) and again.confidence > 0.8
+        return again if is_longer or (now > before and again.legibility > SURE) else reading
 
     def _with_bullet(self, frame: Frame, reading: Reading) -> Reading:
         if not (reading.words and (mark := bullet_before(reading.rect, frame.grey))):
