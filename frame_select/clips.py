@@ -41,7 +41,8 @@ def synthetic_clip(maker: SceneMaker, width: int, height: int, rng: random.Rando
     new, unsure = [np.zeros((0, 5), np.float32)], [np.zeros((0, 5), np.float32)]
     for _ in range(rng.choice([0, 1, 2, 3, 4])):
         size = rng.choice([rng.uniform(5.5, 20), 6 * 11 ** rng.random()])
-        block = maker.block(size, large[0], rng, turned=0.08)
+        is_lone = rng.random() < 0.2
+        block = maker.lone_word(5, rng) if is_lone else maker.block(size, large[0], rng, 0.08)
         if not (spot := find_room(block, taken, rng)):
             continue
         story = rng.choices(list(_STORIES), [share for _, share in _STORIES.values()])[0]

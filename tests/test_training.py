@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import threading
+from unittest.mock import Mock
 
 import numpy as np
 import onnx
@@ -18,6 +19,7 @@ import models.gate.train
 import models.recognizer.train
 from frame_select.network import SpaceTimeConvolution
 from models import evaluate, export, quantize
+from models.detector.collage import Collages
 from models.labelled import LabelledImage
 from models.recognizer.network import Classifier
 from models.synth import sheet
@@ -27,7 +29,7 @@ from models.synth.video import Caption, frames
 from models.training import checkpoint
 from models.training.loop import train
 from models.training.muon import orthogonalize
-from models.training.recipe import is_held_out
+from models.training.recipe import Feed, is_held_out
 from models.training.supply import Supply
 from tests.support import CUES, DEJAVU, timed
 from vidtext import Extractor
@@ -97,6 +99,27 @@ def test_one_step_from_scratch_and_one_resumed(recipe, data, labelled, tmp_path)
     assert 0 < np.median(changes) <= max(changes) < 0.1
     state = torch.load(tmp_path / f"{recipe.name}.state")
     assert {int(moments["step"]) for moments in state["parts"][-1]["state"].values()} == {2}
+
+
+def test_a_pasted_crop_s_box_lies_on_its_ink():
+    crop = np.full((40, 160, 3), 255, np.uint8)
+    crop[4:36, 4:156] = 0
+    backgrounds = Mock(sample=lambda width, height, *_: np.full((height, width, 3), 200, np.uint8))
+    collages = Collages([[LabelledImage("a", crop, "word", None)]], backgrounds)
+    scenes = [collages.sample(320, 192, random.Random(seed), 12) for seed in range(8)]
+    shades = [s.pixels[int(y), int(x)].max() for s in scenes for x, y, *_ in s.words]
+    assert len(shades) > 8 and max(shades) < 60
+
+
+def test_the_detector_learns_in_bfloat16_as_in_float(data):
+    recipe, feed = models.detector.train.RECIPE, Feed(Materials(data, None), [], 0, 0)
+    network, batch = (
+        export.load_networks(data)["detector"],
+        next(recipe.batches(feed, random.Random(0))),
+    )
+    exact = recipe.losses(network, batch)["anchors"].item()
+    with torch.autocast("cpu", torch.bfloat16):
+        assert recipe.losses(network, batch)["anchors"].item() == pytest.approx(exact, rel=0.1)
 
 
 def test_an_alphabet_can_grow():

@@ -10,7 +10,7 @@ from models.synth.scenes import Scene
 from models.training.supply import Batch
 from vidtext.detection import anchors
 from vidtext.detection.anchors import ANCHORS, OFFSET_UNIT, STRIDE
-from vidtext.inference.pixels import Floats, picture_batch
+from vidtext.inference.pixels import Floats, centred
 
 _ANCHORS_PER_WORD = 12
 _PROPOSALS_PER_PICTURE = 32
@@ -44,7 +44,7 @@ def collate(scenes: list[Scene]) -> Batch:
             matches.append((picture, cell, anchor, len(words) + word))
         words += [(*word, picture) for word in scene.words]
     return (
-        torch.from_numpy(picture_batch([scene.pixels for scene in scenes])),
+        torch.from_numpy(centred([scene.pixels for scene in scenes])).permute(0, 3, 1, 2),
         torch.tensor(words, dtype=torch.float32).reshape(-1, 6),
         torch.tensor(matches, dtype=torch.long).reshape(-1, 4),
         torch.from_numpy(
@@ -75,6 +75,18 @@ def _match(words: Floats, rows: int, columns: int) -> list[tuple[int, int, int]]
 def losses(network: Detector, batch: Batch) -> dict[str, Tensor]:
     pictures, words, matches, ignored = batch
     features, logits = network.body(pictures.contiguous(memory_format=torch.channels_last))
+    with torch.autocast(pictures.device.type, enabled=False):  # Boxes need full precision.
+        return _head_losses(network, features.float(), logits.float(), words, matches, ignored)
+
+
+def _head_losses(
+    network: Detector,
+    features: Tensor,
+    logits: Tensor,
+    words: Tensor,
+    matches: Tensor,
+    ignored: Tensor,
+) -> dict[str, Tensor]:
     by_cell = features.permute(0, 2, 3, 1).flatten(1, 2)
     logits = logits.permute(0, 2, 3, 1).flatten(1, 2)
     counted = ~ignored.flatten(1)

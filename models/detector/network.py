@@ -1,5 +1,7 @@
 """Faster R-CNN for words: a ShuffleNetV2 body, a proposal network and a rotated RoI head."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -7,6 +9,15 @@ from torch.nn import functional
 from vidtext.detection.anchors import ANCHORS, ROI_COLUMNS, ROI_ROWS, STRIDE
 
 FEATURES = 64
+_STEM, _ROI_FEATURES = 32, 160
+
+
+class _StridedDepthwise(nn.Conv2d):
+    """Always in float32: on a CPU, its gradient takes ten times as long in bfloat16."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        with torch.autocast(x.device.type, enabled=False):
+            return super().forward(x.float()).to(x.dtype)
 
 
 def convolution(
@@ -14,13 +25,28 @@ def convolution(
 ) -> nn.Sequential:
     """Convolution, batch norm and, except after a depthwise one, ReLU."""
     groups = inputs if depthwise else 1
+    kind = _StridedDepthwise if depthwise and stride > 1 else nn.Conv2d
     layers = [
-        nn.Conv2d(
+        kind(
             inputs, outputs, kernel, stride, (kernel - stride + 1) // 2, groups=groups, bias=False
         ),
         nn.BatchNorm2d(outputs, momentum=0.05),
     ]
     return nn.Sequential(*layers) if depthwise else nn.Sequential(*layers, nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    """3x3 convolutions through these widths, added to their input."""
+
+    def __init__(self, *widths: int) -> None:
+        super().__init__()
+        layers = [convolution(inputs, outputs, 3) for inputs, outputs in pairwise(widths)]
+        del layers[-1][-1]  # The last ReLU comes after the sum.
+        self.layers = nn.Sequential(*layers)
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.layers(x)
+        return y.add_(x).relu_()
 
 
 def _branch(inputs: int, outputs: int, stride: int) -> nn.Sequential:
@@ -57,21 +83,24 @@ class Body(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stem = convolution(3, 24, 6, 4)
-        self.fine = convolution(24, FEATURES, 3, 2)
+        self.stem = convolution(3, _STEM, 6, 4)
+        self.strokes = Residual(_STEM, _STEM)
+        self.fine = convolution(_STEM, FEATURES, 3, 2)
         self.stage8 = nn.ModuleList(_branch(FEATURES // 2, FEATURES // 2, 1) for _ in range(2))
         self.stage16 = ShuffleStage(FEATURES, 128, 3)
         self.stage32 = ShuffleStage(128, 192, 3)
         self.from32 = convolution(192, FEATURES, 1)
         self.from16 = convolution(128, FEATURES, 1)
         self.merge16 = convolution(FEATURES, FEATURES, 3)
+        self.refine16 = Residual(FEATURES, 2 * FEATURES, 2 * FEATURES, FEATURES)
         self.from8 = convolution(FEATURES, FEATURES, 1)
         self.merge8 = convolution(FEATURES, FEATURES, 3)
+        self.refine8 = Residual(FEATURES, FEATURES, FEATURES)
         self.score_head = nn.Conv2d(FEATURES, len(ANCHORS), 1)
         self.score_head.bias = nn.Parameter(torch.full((len(ANCHORS),), -5.0))
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        kept, changed = self.fine(self.stem(pictures)).split([FEATURES // 2] * 2, 1)
+        kept, changed = self.fine(self.strokes(self.stem(pictures))).split([FEATURES // 2] * 2, 1)
         for unit in self.stage8:
             kept, changed = unit(changed), kept
         at8 = torch.cat([kept, changed], 1)
@@ -79,9 +108,8 @@ class Body(nn.Module):
         merged = self.from16(at16) + functional.interpolate(
             self.from32(self.stage32(at16)), scale_factor=2.0
         )
-        features = self.merge8(
-            self.from8(at8) + functional.interpolate(self.merge16(merged), scale_factor=2.0)
-        )
+        context = functional.interpolate(self.refine16(self.merge16(merged)), scale_factor=2.0)
+        features = self.refine8(self.merge8(self.from8(at8) + context))
         return features, self.score_head(features)
 
 
@@ -107,9 +135,12 @@ class RoiHead(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.hidden = nn.Linear(FEATURES * ROI_ROWS * ROI_COLUMNS, 160)
-        self.shape = nn.Linear(2, 160)
-        self.output_head = nn.Linear(160, 7)
+        self.hidden = nn.Linear(FEATURES * ROI_ROWS * ROI_COLUMNS, _ROI_FEATURES)
+        self.shape = nn.Linear(2, _ROI_FEATURES)
+        self.deeper = nn.Sequential(
+            nn.Linear(_ROI_FEATURES, 256), nn.ReLU(), nn.Linear(256, _ROI_FEATURES)
+        )
+        self.output_head = nn.Linear(_ROI_FEATURES, 7)
         nn.init.zeros_(self.output_head.weight)
 
     def forward(self, features: Tensor, grid: Tensor, sizes: Tensor) -> Tensor:
@@ -118,7 +149,8 @@ class RoiHead(nn.Module):
             functional.grid_sample(features, grid, align_corners=False).transpose(1, 2).flatten(2)
         )
         hidden = self.hidden(pooled) + self.shape(torch.log(sizes / (3 * STRIDE)))
-        refined: Tensor = self.output_head(hidden.relu())
+        hidden = hidden.relu()
+        refined: Tensor = self.output_head(hidden + self.deeper(hidden))
         return refined
 
 

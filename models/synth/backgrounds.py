@@ -53,9 +53,9 @@ class Backgrounds:
     def texture(self, width: int, height: int, rng: random.Random) -> Pixels:
         """Return a photograph shrunk and tiled: the fine detail of leaves, waves and towns."""
         side = rng.choice([2, 2, 3])
+        if rng.random() < 0.25:
+            return _woven(self.sample(width, height, rng, photo=0.5), rng)
         large = self.sample(width, height, rng, photo=1)
-        if rng.random() < 0.15:
-            return _woven(large, rng)
         small = cv2.resize(
             large, (width // side + 1, height // side + 1), interpolation=cv2.INTER_AREA
         )
@@ -101,13 +101,13 @@ def _woven(picture: Pixels, rng: random.Random) -> Pixels:
     noise = np.random.default_rng(rng.getrandbits(32)).standard_normal((4, 5, 3), np.float32)
     folds = cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
     y, x = np.indices((height, width), np.float32)
-    angle, pitch = rng.choice([0, rng.uniform(0, 3.14)]), rng.uniform(3, 14)
+    angle, pitch = rng.choice([0, rng.uniform(0, 3.14)]), rng.uniform(2.5, rng.choice([6, 14]))
     waves = np.zeros_like(x)
     for turn in range(rng.choice([1, 2])):
         along = x * math.cos(angle + 1.57 * turn) + y * math.sin(angle + 1.57 * turn)
-        along += rng.uniform(0, 9) * folds[..., turn]
+        along += rng.choice([0, rng.uniform(0, 9)]) * folds[..., turn]
         waves += np.tanh(3 * np.sin(along * 6.28 / (pitch * rng.uniform(1, 1 + 3 * turn))))
-    shade = rng.uniform(25, 80) * waves * (folds[..., 2] > rng.uniform(-1, 0.7))
+    shade = 8 * 10 ** rng.random() * waves * (folds[..., 2] > rng.uniform(-1, 0.7))
     return (picture + shade[..., None]).clip(0, 255).astype(np.uint8)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from models.synth.lexicon import Lexicon
 
-# W is a word, Z one in camel case, N a number and H a hexadecimal digit.
+# W is a word, V a letter, Z a word in camel case, N a number and H a hexadecimal digit.
 _TEMPLATES = [
     *"$ W -W --W=N | W;W@W:~/W$ W ./W.W;W W && W `W`;drwxr-xr-x N W W N;[N:N:N] W: W".split(";"),
     *"./W/W_W.py:N: W|C:\\W\\W> W|0xHHHH HHHHHHH|>>> W[N] * N|# W `W_W` W|[====>  ] N%".split("|"),
@@ -31,6 +31,7 @@ _TEMPLATES = [
     *["use W::W::Z;", "std::W::W(W)", "W.W().W(Z);", "W!(W, W);", "// W W: W", "/* W */", "Z::W"],
     *["fn W(W: &Z) -> Z {", "W.W.W = new Z();", "\\n\\xHH[N;Nm", "W:W;W:N,N", "W/W.W:N:N", "W.W_W"],
     *["| W | N | W |", "${W} ~/.W", "^[a-z]+\\.W$", "W::W<W>()", "i += 1", "__W__", "});", "a | b"],
+    *["V = V + N", "W._V = V", "W(V, V)", "V == V", "__W__ = []", "__W__ == W", "for _ in V:"],
 ]
 
 
@@ -38,6 +39,8 @@ def row(lexicon: Lexicon, length: int, rng: random.Random) -> list[str]:
     def fill(slot: re.Match[str]) -> str:
         if slot[0] == "W":
             return lexicon.word("en", rng)[:7]
+        if slot[0] == "V":
+            return rng.choice("xxxyyijknabcsvwz")
         if slot[0] == "Z":
             return "".join(lexicon.word("en", rng)[:6].capitalize() for _ in range(2))
         return (
@@ -45,7 +48,7 @@ def row(lexicon: Lexicon, length: int, rng: random.Random) -> list[str]:
         )
 
     if rng.random() < 0.55:
-        text = re.sub("[WZNH]", fill, rng.choice(_TEMPLATES))
+        text = re.sub("[WVZNH]", fill, rng.choice(_TEMPLATES))
     else:
         text = rng.choice(_python_lines())
     if rng.random() < 0.1:

@@ -28,7 +28,7 @@ _ACRONYMS = (
     "GPS PDF 3D 4K 5G MP3 A a Ian Ivan Iris Isla Italy Iran Idaho Illinois Ill Al All Ali Eli "
     "VII VIII XII If In It Is It's till fill will little illegal skill"
 ).split()
-_LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + "aaII"
+_LONE_CHARACTERS = 3 * string.digits + string.ascii_uppercase + 6 * "aII" + "AAA"
 _LONE_SIGNS = "- - - — — & & / • + = * © ® ♪ ♫ : ... > < ~ ™ \\ ^ _ ; { } # @ % ? !".split()
 _SPEAKER_MARKS = "- - - - - - — >> •".split()
 _ENDINGS = [*",,,,,,......??!!:;", "...", "...", ",...", "..", "?!", "!!", "'s", "-", "*", "®"]
@@ -129,6 +129,8 @@ class Corpus:
             token = _respell(self.word(language, rng), language, rng)
             if rng.random() < 0.035:
                 token += rng.choice("---/") + self.word(language, rng)
+            elif english and rng.random() < 0.04:  # A brand or a handle.
+                token = token.capitalize() + self.word(language, rng).capitalize()
             elif language in _CLITICS and rng.random() < 0.07:
                 token = _with_clitic(token, language, rng)
         return _punctuate(token, language, rng)

@@ -65,6 +65,8 @@ class SceneMaker:
                 [rng.uniform(smallest, 20), rng.uniform(12, 34), smallest * 12 ** rng.random()]
             )
             words += _place(picture, self.block(size, width, rng), taken, rng)
+        for _ in range(rng.choice([0, 1, 2, 3]) * bool(blocks)):
+            words += _place(picture, self.lone_word(smallest, rng), taken, rng)
         if rng.random() < 0.18:
             picture = filmed(picture, rng, 0.6)
         return sort_out(degrade(picture, rng, 0.6), np.concatenate(words))
@@ -81,9 +83,11 @@ class SceneMaker:
     def block(self, size: float, room: float, rng: random.Random, turned: float = 0.17) -> Block:
         """Return a paragraph at `size` pixels per em, cut to about `room` pixels of width."""
         stretch = rng.triangular(0.4 if size > 24 else 0.7, 1.25, 1) if rng.random() < 0.35 else 1
-        rows = [
-            row.scaled(stretch * size / row.size, size / row.size) for row in self._paragraph(rng)
-        ]
+        spread = rng.random() < 0.15  # On a poster, each row has a size of its own.
+        rows = []
+        for row in self._paragraph(rng):
+            zoom = max(size * rng.uniform(0.3, 1.2), min(size, 9)) if spread else size
+            rows.append(row.scaled(stretch * zoom / row.size, zoom / row.size))
         limit = room * rng.uniform(0.3, 1.05)
         block = _stack([_cut(row, limit) for row in rows[: max(1, int(130 / size))]], rng)
         if STACKED in rows[0].words[0]:
@@ -100,6 +104,15 @@ class SceneMaker:
         )
         return _turn(block, math.radians(angle), rng)
 
+    def lone_word(self, smallest: float, rng: random.Random) -> Block:
+        """Among the many words of paragraphs, a lone one must be common to be learned."""
+        row = None
+        while row is None:
+            text = self._typesetter.corpus.short_cue(rng)
+            row = self._typesetter.set([text], self._typesetter.setting(rng, "en"), rng)
+        zoom = 1.7 * smallest * 6 ** rng.random() / row.size
+        return _stack([row.scaled(zoom, zoom)], rng)
+
     def _paragraph(self, rng: random.Random) -> list[Row]:
         if len(self._paragraphs) > 20 and rng.random() < self._reuse:
             return rng.choice(self._paragraphs)
@@ -115,12 +128,6 @@ class SceneMaker:
             return self._remember(table)
         if rng.random() < 0.1 and (rows := self._short_rows(setting, rng)):
             return self._remember(rows)
-        if rng.random() < 0.22:
-            # Among the many words of paragraphs, a lone one must be common to be learned.
-            setting = self._typesetter.setting(rng, "en")
-            text = self._typesetter.corpus.short_cue(rng)
-            if lone := self._typesetter.set([text], setting, rng):
-                return self._remember([lone])
         rows = [
             self._typesetter.row(
                 setting, rng.choice([rng.randint(1, 8), rng.randint(8, 40), 16]), rng
@@ -228,10 +235,10 @@ def _cut(row: Row, limit: float) -> Row:
 
 
 def _stack(rows: list[Row], rng: random.Random) -> Block:
-    em, alignment = rows[0].size, rng.choice([0, 0.5, 0.5, 1])
+    em, alignment = min(row.size for row in rows), rng.choice([0, 0.5, 0.5, 1])
     margin, gap = (
         round(0.3 * em) + 2,
-        round(em * rng.choice([0.12, 0.25, 0.4, 0.7, 0.9]) * rng.uniform(0.7, 1.3)),
+        round(em * rng.choice([0.08, 0.14, 0.25, 0.4, 0.7, 0.9]) * rng.uniform(0.7, 1.3)),
     )
     widest = max(row.mask.shape[1] for row in rows)
     total = sum(row.mask.shape[0] + gap for row in rows) - gap
@@ -250,7 +257,7 @@ def _stack(rows: list[Row], rng: random.Random) -> Block:
             -1,
         )
         for a, b, c, d in row.boxes.tolist():
-            for left, right in _pieces(a, c, max(d - b, 0.6 * em)):
+            for left, right in _pieces(a, c, max(d - b, 0.6 * row.size)):
                 words.append((x + (left + right) / 2, y + (b + d) / 2, right - left, d - b, 0))
         y += height + gap
     return Block(mask, panel, np.array(words, np.float32), em)

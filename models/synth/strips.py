@@ -199,6 +199,8 @@ def _with_surroundings(row: Row, tight: bool, rng: random.Random) -> tuple[Pixel
         max(0, round(spare + unit * rng.triangular(-0.02, most, 0.38 * most))) for _ in "tb"
     )
     reaches = [0.15, 0.3] if tight else [0.3, 0.6, 0.8, 1.1, 2.2 if rng.random() < 0.25 else 1]
+    if width < unit and not tight and rng.random() < 0.4:
+        reaches = [3.0]  # A cue of one letter is first read in the place of the word before.
     left, right = (round(unit * rng.choice(reaches) * rng.random()) for _ in "lr")
     mask = cv2.copyMakeBorder(row.mask, top, bottom, left, right, cv2.BORDER_CONSTANT, value=0)
     if rng.random() < 0.3:
@@ -222,7 +224,7 @@ def _with_surroundings(row: Row, tight: bool, rng: random.Random) -> tuple[Pixel
 
 def _with_large_text(behind: Pixels, row: Row, rng: random.Random) -> Pixels:
     """Paint part of a much larger text, such as a title that a cue lies over."""
-    zoom, (height, width) = rng.uniform(2.5, 6), row.mask.shape
+    zoom, (height, width) = rng.uniform(1.8, 6), row.mask.shape
     left = -rng.random() * max(zoom * width - behind.shape[1], 0)
     top = rng.uniform(0.5 * len(behind) - zoom * height, 0.5 * len(behind))
     matrix = np.array([[zoom, 0, left], [0, zoom, top]])

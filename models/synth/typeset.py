@@ -125,7 +125,9 @@ class Typesetter:
                 face = other
             elif face.capitals_only:
                 word = word.upper()
-            ink = _word_ink(word, face, setting, rng)
+            ink = self._in_two_faces(word, face, setting, rng) or _word_ink(
+                word, face, setting, rng
+            )
             label = spell(display_order(word, rtl) if rtl else word)
             if label and ink.mask.any() and len(ink.centres) == sum(map(is_cjk, label)):
                 placed.append(replace(ink, left=pen + ink.left))
@@ -136,6 +138,23 @@ class Typesetter:
         ink, boxes = _assemble(placed)
         row = Row(ink.mask, boxes, labels, setting.size, -ink.top, setting.language, ink.centres)
         return _slanted(row, setting.slant) if setting.slant else row
+
+    def _in_two_faces(
+        self, word: str, face: Face, setting: Setting, rng: random.Random
+    ) -> _Ink | None:
+        """Now and then, as a logo is set: or a change of face would always mean a space."""
+        script = LANGUAGES[setting.language][1]
+        if len(word) < 4 or script not in _UNSHAPED_SCRIPTS or rng.random() > _IN_ANOTHER_FACE:
+            return None
+        cut = rng.randrange(1, len(word) - 1)
+        other = self.fonts.fallback(word[cut:], script, rng)
+        if other is None or other.capitals_only:
+            return None
+        first = _word_ink(word[:cut], face, setting, rng)
+        second = _word_ink(word[cut:], other, setting, rng)
+        pen = first.advance + setting.tracking
+        ink, _ = _assemble([first, replace(second, left=pen + second.left)])
+        return replace(ink, advance=pen + second.advance)
 
     def column(self, setting: Setting, count: int, rng: random.Random) -> Row:
         """Stack upright characters, and lay the column down with its top on the left."""

@@ -156,7 +156,7 @@ class Comparison:
 
     def _is_replacement(self, edit: Edit, time: float) -> bool:
         follower, track = self.follower, self.follower.track
-        if self._is_hidden(edit):
+        if self._is_hidden(edit) or self._was_glimpsed(edit):
             return False
         if self._is_cut_down(edit, time):
             return True
@@ -191,6 +191,13 @@ class Comparison:
             ground(self.grey, pose.place(extent(x))) for x in (kept, edit.old)
         )
         return spread < PLAIN and abs(there - own) > PANEL_CONTRAST
+
+    def _was_glimpsed(self, edit: Edit) -> bool:
+        """Whether a mark or two have gone from a row's end, that only one doubtful reading had."""
+        if edit.new or edit.is_inner or len(edit.old) > 2 or not self.difference.kept:
+            return False
+        weight = median_high(c.weight for c in self.difference.kept)
+        return weight > 2 and all(c.weight < SURE for c in edit.old)
 
     def _is_cut_down(self, edit: Edit, time: float) -> bool:
         """Whether a row that has stood loses its last or first words at once, as a title may."""
@@ -227,7 +234,7 @@ class Comparison:
                     marked |= dict.fromkeys(c.x for c in edit.old)
             elif edit.new:
                 continue
-            elif self._is_left_over(edit, time):
+            elif self._is_left_over(edit, time) or self._was_glimpsed(edit):
                 marked |= dict.fromkeys(c.x for c in edit.old)
             elif np.mean(follower.losses(edit.old, if_none=len(edit.old) > 2)) > _VANISHED:
                 stray = all(c.text in STRAY_MARKS or c.sureness < 0.5 for c in edit.old)

@@ -335,7 +335,11 @@ class Tracker:
         worse, better = sorted((new, old), key=_merit)
         if has_stood and new.text.symbols in old.text.symbols:
             worse, better = new, old
-        distinct = worse.text.confidence > SURE and len(worse.text.symbols) > 3
+        # A title's box takes in the small rows above and below it.
+        sureness = (
+            worse.text.legibility if worse.height > 2 * better.height else worse.text.confidence
+        )
+        distinct = sureness > SURE and len(worse.text.symbols) > 3
         if distinct and worse.text.symbols not in better.text.symbols:
             return
         if worse is old and has_stood:  # An echo is never reported, and its words would be lost.
