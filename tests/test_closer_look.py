@@ -84,3 +84,9 @@ def test_a_strip_straightens_its_arc(curvature):
     curve = Curve(complex(200, 200 - 1 / curvature), 0, 300, 20, curvature)
     strip = np.asarray(curve.strip(pixels))[..., 0]
     assert strip.shape == (26, 300) and strip[11:15].min() > 200 and not strip[:6].any()
+
+
+def test_spread_letters_that_read_as_two_words_are_still_the_term(extractor):
+    for pitch in range(48, 80, 6):
+        picture = drawn((c, 110 + pitch * n, 240, 0) for n, c in enumerate("CASINO"))
+        assert extractor.scan([(0, np.asarray(picture))], Policy(["casino"])).verdict == "flagged"

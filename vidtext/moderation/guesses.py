@@ -46,6 +46,7 @@ class GuessWatcher:
         """`at_once` raises a finding while it is shown, rather than when the input ends."""
         self._policy, self._at_once = policy, at_once
         self._looks, self._looked_at = _MOST_LOOKS, 0.0
+        self._aspect = 1.0
         self._sightings: list[_Sighting] = []
         self._lines: dict[int, Line] = {}  # Those that are up, or were lately.
 
@@ -53,6 +54,7 @@ class GuessWatcher:
         if not (self._policy.terms or self._policy.contacts):
             return
         frame = search.frame
+        self._aspect = frame.width / frame.height
         earned = _LOOKS_PER_SECOND * (frame.time - self._looked_at)
         self._looks, self._looked_at = min(self._looks + earned, _MOST_LOOKS), frame.time
         guesses = list(closer_look.doubtful(search.readings))
@@ -130,13 +132,13 @@ class GuessWatcher:
             return False
         shown, guessed = (fold(text).replace(" ", "") for text in (line.text, found.text))
         is_alike = abs(line.angle) < 30 and box[3] - box[1] < 1.8 * (found.box[3] - found.box[1])
-        return (
-            guessed in shown
-            or (is_alike and line.confidence > SURE and len(shown) >= len(guessed))
-            or any(
-                own.finding.rule == found.rule and own.sure >= match.sure
-                for own in matches_in(self._policy, [line], line.id)
-            )
+        # Among letters that stand far apart, a line's spaces say nothing of its words.
+        pitch = self._aspect * (found.box[2] - found.box[0]) / len(guessed)
+        is_spaced = " " in line.text and pitch > closer_look.SPACED * (box[3] - box[1])
+        is_better = is_alike and line.confidence > SURE and len(shown) >= len(guessed)
+        return (not is_spaced and (guessed in shown or is_better)) or any(
+            own.finding.rule == found.rule and own.sure >= match.sure
+            for own in matches_in(self._policy, [line], line.id)
         )
 
 

@@ -21,7 +21,7 @@ _LEAST_SCORE, _LEAST_FOR_ONE_LETTER = 0.4, 0.7  # The detector's.
 _SURE_ALONE = 0.96
 _STEEP = math.radians(60)
 _WIDEST_SPACING = 5.0  # In letters' heights.
-_SPACED = 1.2  # The same, from one letter to the next.
+SPACED = 1.2  # The same, from one letter to the next.
 _REACH = 25  # The same: how far past those that were found more letters are looked for.
 _ONE_LETTER = 0.8  # In merit.
 _MOST_WORDS = 200
@@ -73,7 +73,7 @@ def _is_plain(reading: Reading) -> bool:
 def _is_spaced(reading: Reading) -> bool:
     """A letter at either end of such a row is easily missed."""
     count, rect = len(reading.symbols.replace(" ", "")), reading.rect
-    return _is_plain(reading) and count > 2 and rect.length > _SPACED * count * rect.height
+    return _is_plain(reading) and count > 2 and rect.length > SPACED * count * rect.height
 
 
 def _is_part(word: Rect, strip: Rect) -> bool:
