@@ -48,7 +48,8 @@ def build(track: Track, characters: Characters, prefer: Script) -> tuple[Line | 
         if is_legible and not cut_off:
             shown.append(word)
         elif len(word) > 1 or word[0].text == UNKNOWN:  # A doubtful mark is likely background.
-            hidden.append(word)
+            touches = bool(hidden) and word[0].left - hidden[-1][-1].right < 0.1 * word[0].height
+            hidden.append(hidden.pop() + word if touches else word)
     if len(shown) > 1 and not is_ticker and _is_late_mark(shown[-1], shown[-2][-1].start):
         shown.pop()
     unread = [unread_region(track, word) for word in hidden]

@@ -13,6 +13,7 @@ from vidtext.errors import ModelError
 from vidtext.inference.ngrams import NGRAMS, NGrams
 
 SHIPPED = Path(__file__).parents[1] / "weights"
+_SUREST = 0.999  # No reading is certain.
 
 
 class Network:
@@ -57,7 +58,7 @@ class Calibration:
 
     def __call__(self, probability: float) -> float:
         odds = (probability / max(1 - probability, 1e-5)) ** self.slope * math.exp(self.intercept)
-        return odds / (1 + odds)
+        return min(odds / (1 + odds), _SUREST)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,6 @@ from vidtext.options import Options
 from vidtext.pipeline.run import Progress, Run
 from vidtext.results import (
     WHOLE_PICTURE,
-    Box,
     Doubt,
     Event,
     Finding,
@@ -161,11 +160,12 @@ class Scan:
 
 def _distinct(findings: list[Finding]) -> Iterator[Finding]:
     """A word may be found both in unread text and by a closer look. Keep the surer."""
-    boxes: dict[tuple[str, str, float], list[Box]] = defaultdict(list)
+    kept: dict[tuple[str, str, float], list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda finding: -finding.confidence):
-        surer = boxes[finding.rule, finding.view, finding.start]
-        if finding.confidence > _FAINT or not any(contains(box, finding.box) for box in surer):
-            surer.append(finding.box)
+        surer = kept[finding.rule, finding.view, finding.start]
+        rivals = (x for x in surer if finding.confidence <= _FAINT or x.text != finding.text)
+        if not any(contains(rival.box, finding.box) for rival in rivals):
+            surer.append(finding)
             yield finding
 
 

@@ -5,8 +5,8 @@ from statistics import fmean
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from vidtext.tracking.differences import GARBLED_AT_ONCE, agree
-from vidtext.tracking.parameters import BRIEF, LONGEST_FADE
+from vidtext.tracking.differences import GARBLED_AT_ONCE, agree, is_marred
+from vidtext.tracking.parameters import BRIEF, CONFLICT, LONGEST_FADE
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Text, aligned
 
@@ -14,6 +14,7 @@ from vidtext.tracking.votes import Text, aligned
 def settle(old: Track, new: Track, earlier: list[Track]) -> None:
     """Take out of `old` what it owes to `new`. `earlier` have lately ended in the same place."""
     text, after = old.text.symbols, new.text.symbols
+    new.dissolved_in |= _is_overprinted(old.text, new.text)
     # One cue may well share words with the next, so only pixels or a moment's life can tell.
     if not new.dissolved_in:
         old.is_mixture = old.duration < BRIEF and _is_wipe(text, old.replaced, after)
@@ -24,6 +25,16 @@ def settle(old: Track, new: Track, earlier: list[Track]) -> None:
     if len(old.path) == 1:
         since = max(old.start + BRIEF, old.end - LONGEST_FADE)
         old.text = _without_ends_of(new.text, old.text, since)
+
+
+def _is_overprinted(old: Text, new: Text) -> bool:
+    """Whether a sure row has kept both its ends in place, and turned doubtful between them."""
+    ends = (kind.similarity(old.symbols, new.symbols) for kind in (Prefix, Postfix))
+    is_as_long = abs(old.rect.length - new.rect.length) < 0.1 * old.rect.height
+    is_garbled = new.confidence < CONFLICT < old.confidence and not is_marred(
+        old.symbols, new.symbols
+    )
+    return is_as_long and is_garbled and min(ends) > GARBLED_AT_ONCE
 
 
 def _is_wipe(text: str, before: str, after: str) -> bool:
