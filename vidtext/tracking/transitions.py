@@ -14,7 +14,7 @@ from vidtext.tracking.votes import Text, aligned
 def settle(old: Track, new: Track, earlier: list[Track]) -> None:
     """Take out of `old` what it owes to `new`. `earlier` have lately ended in the same place."""
     text, after = old.text.symbols, new.text.symbols
-    if old.duration < LONGEST_FADE / 2:
+    if BRIEF <= old.duration < LONGEST_FADE / 2:  # A briefer one is linked to its neighbour.
         old.is_echo |= any(_is_overprinted(t.text, old.text) for t in earlier if t.end == old.start)
     # One cue may well share words with the next, so only pixels or a moment's life can tell.
     if not new.dissolved_in:
