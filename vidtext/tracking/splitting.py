@@ -14,7 +14,7 @@ from vidtext.text.alphabet import is_cjk
 from vidtext.tracking import votes
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.observation import Observation
-from vidtext.tracking.parameters import BRIEF, WORD_PAUSE
+from vidtext.tracking.parameters import BRIEF
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
@@ -40,14 +40,6 @@ def is_label(follower: Follower, met: list[Follower], now: float) -> bool:
         (steady and other.changed) or abs(other.velocity - follower.velocity) > follower.rect.height
         for other in met
     )
-
-
-def long_apart(seen: Observation, met: list[Follower]) -> list[Rect]:
-    """Return the places of rows that have long stood side by side, if nothing has come between."""
-    stood = [f for f in met if f.track.duration > WORD_PAUSE and not f.track.is_scene_text]
-    known = "".join(f.track.text.symbols for f in sorted(stood, key=lambda f: f.rect.x))
-    is_same = len(stood) > 1 and known.replace(" ", "") == seen.text.symbols.replace(" ", "")
-    return [follower.rect for follower in stood if is_same]
 
 
 def at_labels(

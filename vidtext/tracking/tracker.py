@@ -229,7 +229,7 @@ class Tracker:
         labels = [
             f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
         ]
-        if labels := labels or splitting.long_apart(seen, [*filter(self._is_text, met)]):
+        if labels:
             return splitting.at_labels(seen, labels, met, frame)
         if any(f.track.text.symbols == seen.text.symbols and self._has_stood(f) for f in met):
             return [seen]  # A selection or highlight has changed the ground of a part.
@@ -335,11 +335,7 @@ class Tracker:
         worse, better = sorted((new, old), key=_merit)
         if has_stood and new.text.symbols in old.text.symbols:
             worse, better = new, old
-        # A title's box takes in the small rows above and below it.
-        sureness = (
-            worse.text.legibility if worse.height > 2 * better.height else worse.text.confidence
-        )
-        distinct = sureness > SURE and len(worse.text.symbols) > 3
+        distinct = worse.text.confidence > SURE and len(worse.text.symbols) > 3
         if distinct and worse.text.symbols not in better.text.symbols:
             return
         if worse is old and has_stood:  # An echo is never reported, and its words would be lost.
