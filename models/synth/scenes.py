@@ -20,6 +20,8 @@ from vidtext.text.alphabet import STACKED
 
 _POOL_SIZE = 1500
 _LONGEST_BOX = 13  # In heights: about the longest anchor.
+# In ems. Columns stand further apart than their characters, or nobody could tell the direction.
+_ROW_GAPS, _COLUMN_GAPS = (0.08, 0.14, 0.25, 0.4, 0.7, 0.9), (0.4, 0.6, 0.9)
 _BRACKET_ROWS = "} } } { }; ]; ); });".split()
 _ICONS = "★☎✈✔☺☀☁☂♠♥♦♣●■▲►◆✂✉✿❄➜⚙⚠⚽☕☆○□◇♛♞☯⌂⚓"
 
@@ -89,9 +91,10 @@ class SceneMaker:
             zoom = max(size * rng.uniform(0.3, 1.2), min(size, 9)) if spread else size
             rows.append(row.scaled(stretch * zoom / row.size, zoom / row.size))
         limit = room * rng.uniform(0.3, 1.05)
-        block = _stack([_cut(row, limit) for row in rows[: max(1, int(130 / size))]], rng)
+        rows = [_cut(row, limit) for row in rows[: max(1, int(130 / size))]]
         if STACKED in rows[0].words[0]:
-            return _turn(block, math.pi / 2, rng)
+            return _turn(_stack(rows, rng, _COLUMN_GAPS, (0, 0, 0, 0.5)), math.pi / 2, rng)
+        block = _stack(rows, rng)
         height, width = block.mask.shape
         if width > 3 * height and rng.random() < 0.4 * turned:
             arc = Arc.random(block.mask.shape, size * rng.uniform(0.4, 3), rng)
@@ -118,12 +121,9 @@ class SceneMaker:
             return rng.choice(self._paragraphs)
         setting = self._typesetter.setting(rng, "en" if rng.random() < 0.3 else None)
         if rng.random() < (
-            0.2 if setting.language in CJK_LANGUAGES else 0.05 * (setting.language == "en")
+            0.3 if setting.language in CJK_LANGUAGES else 0.05 * (setting.language == "en")
         ):
-            count = rng.choice([1, 1, 2])
-            return self._remember(
-                [self._typesetter.column(setting, rng.randint(3, 9), rng) for _ in range(count)]
-            )
+            return self._remember(self._columns(setting, rng))
         if rng.random() < 0.07 and (table := self._table(rng)):
             return self._remember(table)
         if rng.random() < 0.1 and (rows := self._short_rows(setting, rng)):
@@ -135,6 +135,13 @@ class SceneMaker:
             for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5]))
         ]
         return self._remember(rows)
+
+    def _columns(self, setting: Setting, rng: random.Random) -> list[Row]:
+        """Side by side, at one pitch, their characters line up across as well as down."""
+        count = rng.choice([1, 1, 2, 3, 4] if setting.language in CJK_LANGUAGES else [1, 1, 2])
+        leading = rng.uniform(1.03, 1.2) if count > 1 else None
+        lengths = (rng.randint(2 + count, 12) for _ in range(count))
+        return [self._typesetter.column(setting, n, rng, leading) for n in lengths]
 
     def _short_rows(self, setting: Setting, rng: random.Random) -> list[Row]:
         """Return a brief cue over its translation, which is no column, or a listing's brackets."""
@@ -214,12 +221,14 @@ def find_room(block: Block, taken: np.ndarray, rng: random.Random) -> tuple[int,
 
 
 def sort_out(picture: Pixels, words: Floats) -> Scene:
-    """Clip level words to the picture's sides, and set aside those that cannot be learned from."""
+    """Clip level words and columns to the picture, and set aside what cannot be learned from."""
     height, width = picture.shape[:2]
     words = words.copy()
-    left, right = ((words[:, 0] + side * words[:, 2] / 2).clip(0, width) for side in (-1, 1))
-    clipped = (words[:, 4] == 0) & (right - left > 0.8 * words[:, 3])
-    words[clipped, 0], words[clipped, 2] = ((left + right) / 2)[clipped], (right - left)[clipped]
+    upright = np.abs(np.cos(words[:, 4])) < 0.01
+    for axis, room, along in ((0, width, words[:, 4] == 0), (1, height, upright)):
+        first, last = ((words[:, axis] + side * words[:, 2] / 2).clip(0, room) for side in (-1, 1))
+        cut = along & (last - first > (0.8, 2)[axis] * words[:, 3])
+        words[cut, axis], words[cut, 2] = ((first + last) / 2)[cut], (last - first)[cut]
     x, y, length, thickness, angle = words.T
     cos, sin = np.abs(np.cos(angle)), np.abs(np.sin(angle))
     across, down = 0.42 * (length * cos + thickness * sin), 0.4 * (length * sin + thickness * cos)
@@ -234,12 +243,14 @@ def _cut(row: Row, limit: float) -> Row:
     return replace(row, mask=mask, boxes=row.boxes[:count], words=row.words[:count])
 
 
-def _stack(rows: list[Row], rng: random.Random) -> Block:
-    em, alignment = min(row.size for row in rows), rng.choice([0, 0.5, 0.5, 1])
-    margin, gap = (
-        round(0.3 * em) + 2,
-        round(em * rng.choice([0.08, 0.14, 0.25, 0.4, 0.7, 0.9]) * rng.uniform(0.7, 1.3)),
-    )
+def _stack(
+    rows: list[Row],
+    rng: random.Random,
+    gaps: tuple[float, ...] = _ROW_GAPS,
+    alignments: tuple[float, ...] = (0, 0.5, 0.5, 1),
+) -> Block:
+    em, alignment = min(row.size for row in rows), rng.choice(alignments)
+    margin, gap = round(0.3 * em) + 2, round(em * rng.choice(gaps) * rng.uniform(0.7, 1.3))
     widest = max(row.mask.shape[1] for row in rows)
     total = sum(row.mask.shape[0] + gap for row in rows) - gap
     mask = np.zeros((total + 2 * margin, widest + 2 * margin), np.uint8)

@@ -95,7 +95,7 @@ def _row(
     sizes = (14, 16, 18) if cjk or language in _DENSE_LANGUAGES else (10, 11, 12, 13, 14, 16)
     setting = typesetter.setting(rng, language, rng.choice(sizes) if small else _EM)
     row = None
-    if rng.random() < (0.05 if cjk else 0.025 * (language in ("en", "ru"))):
+    if rng.random() < (0.07 if cjk else 0.025 * (language in ("en", "ru"))):
         row = typesetter.column(setting, rng.randint(2, 7), rng)
     elif scene and language == "en":
         jitter = rng.uniform(1, 4) * (rng.random() < 0.06)
@@ -121,14 +121,17 @@ def _shown_small(
     picture: Pixels, language: str, faint: bool, scene: bool, rng: random.Random
 ) -> Pixels:
     """Shrink to the size at which a video would hold the row, and damage it there."""
-    smallest = 16 if language in CJK_LANGUAGES else 13 if language in _DENSE_LANGUAGES else 10
+    smallest = 14 if language in CJK_LANGUAGES else 13 if language in _DENSE_LANGUAGES else 10
     smallest += 6 * faint + scene
     shown = (
         rng.uniform(smallest, 24) if rng.random() < 0.35 + 0.15 * scene else rng.uniform(24, _EM)
     )
-    size = [max(2, round(side * shown / _EM)) for side in picture.shape[1::-1]]
+    # A watermark or a title is often squeezed, and is stretched again to be read.
+    across = rng.uniform(max(0.5 * shown, smallest - 3), shown) if rng.random() < 0.1 else shown
+    height, width = picture.shape[:2]
+    size = max(2, round(width * across / _EM)), max(2, round(height * shown / _EM))
     picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    blur = shown / (smallest + 7 if scene else smallest + 20)
+    blur = across / (smallest + 7 if scene else smallest + 20)
     if scene and not faint and rng.random() < 0.65:
         picture = filmed(picture, rng, min(blur, 1.5))
     return degrade(picture, rng, blur)

@@ -156,8 +156,13 @@ class Typesetter:
         ink, _ = _assemble([first, replace(second, left=pen + second.left)])
         return replace(ink, advance=pen + second.advance)
 
-    def column(self, setting: Setting, count: int, rng: random.Random) -> Row:
-        """Stack upright characters, and lay the column down with its top on the left."""
+    def column(
+        self, setting: Setting, count: int, rng: random.Random, leading: float | None = None
+    ) -> Row:
+        """Stack upright characters, and lay the column down with its top on the left.
+
+        `leading` is the distance between them, in their heights.
+        """
         while True:
             text = "".join(self.corpus.row(setting.language, 2 * count, rng))[:count]
             if setting.language not in CJK_LANGUAGES:
@@ -169,7 +174,7 @@ class Typesetter:
                 break
             setting = self.setting(rng, setting.language, setting.size)
         tallest = max(0.8 * setting.size, *(glyph.mask.shape[0] for glyph in glyphs))
-        pitch = tallest * rng.choice([rng.uniform(1.03, 1.2), rng.uniform(1.05, 1.9)])
+        pitch = tallest * (leading or rng.choice([rng.uniform(1.03, 1.2), rng.uniform(1.05, 1.9)]))
         inks = []
         for index, (char, glyph) in enumerate(zip(text, glyphs, strict=True)):
             mask = glyph.mask if char in _TURNED_IN_COLUMNS else np.rot90(glyph.mask)
