@@ -19,6 +19,7 @@ _SHRINK_FOR_LARGE_TEXT = 4
 _CLOSE_ENOUGH = 1.3  # A scale, past which enlarging shows nothing more.
 _LARGE, _SMALL, _TINY = 52, 20, 7.5  # Word heights in pixels, at the usual scale.
 _GOOD_SCORE = 0.75
+_FLAT = 16  # Levels, of 255. Codecs ring about this much beside a letter.
 _MARGIN = 2  # Cells around a window.
 
 
@@ -56,6 +57,27 @@ class _Level:
     def cells(self, rects: list[Rect], reach: float) -> Mask:
         return cells_near(rects, self.grid, (CELL / self.scale,) * 2, reach)
 
+    def blank(self, cells: Mask, known: list[Rect]) -> Mask:
+        """Mark those of the `cells` that hold known rows, a flat ground, and nothing else.
+
+        After a page has scrolled, that is nearly all of them.
+        """
+        rows = [r for r in known if not r.angle and r.height * self.scale < _LARGE / 2]
+        blank = cells & self.cells(rows, 1.5)
+        if not blank.any():
+            return blank
+        pixel = 1 / self.scale
+        grown = (r.grown(0.15 * r.height, 0.15 * r.height) for r in rows)
+        inked = cells_near(grown, self.pixels.shape[:2], (pixel, pixel), 1)
+        down, across = blank.nonzero()
+        blocks = self.grid[0], CELL, self.grid[1], CELL
+        hidden = inked.reshape(blocks)[down, :, across].reshape(-1, 1, CELL**2) * np.uint8(255)
+        planes = self.pixels.transpose(2, 0, 1).reshape(3, *blocks)
+        values = planes[:, down, :, across].reshape(-1, 3, CELL**2)
+        spread = (values & ~hidden).max(2).astype(np.int16) - (values | hidden).min(2)
+        blank[down, across] = spread.max(1) < _FLAT
+        return blank
+
 
 def usual_scale(width: int, height: int) -> float:
     """Longer side 800, but a long, thin picture keeps enough of its shorter side."""
@@ -79,6 +101,7 @@ class WordFinder:
         text, tiny = self._gated(usual, wanted)
         unknown = usual.cells(wanted, 1) & ~usual.cells(known, 0.85)
         unknown |= usual.cells(regions.fresh, 0.5)
+        unknown &= ~usual.blank(text & unknown, known)
         words = self._detect(usual, text, text & unknown)
         ran = bool((text & unknown).any())
 

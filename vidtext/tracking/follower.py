@@ -31,7 +31,6 @@ class Follower:
         self.changed = False  # The pixels differ, and no reading has yet said that it is the same.
         self.lost_at: float | None = None  # Set while it is coasting.
         self.jump = 0  # Pixels down, if it has just moved by more than its height.
-        self.refilled: Rect | None = None  # The place that it has just left, if ink is there.
         self.reads = 1
         self.disputed = False  # The last reading was sure, and differed from the votes.
         self.obscured_at: float | None = None  # Since then, its strokes may be those of a blend.
@@ -116,12 +115,9 @@ class Follower:
     def follow(self, frame: Frame, motion: Motion, is_text: bool) -> None:
         """Find the strokes in the next frame, and set `changed` if they differ."""
         was_fading, before = self.is_fading, self.place.match
-        here, drift = self.rect, self.place.drift
+        here = self.rect
         self._locate(frame, motion, is_text)
-        # The selector cannot tell a row from one much like it, which has scrolled into its place.
         self.jump = round(self.rect.y - here.y) if abs(self.rect.y - here.y) > here.height else 0
-        refilled = self.jump and self.strokes.match(frame.grey, drift).share > p.PRESENT
-        self.refilled = here if refilled else None
         # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
         match, self.is_fading = self.place.match, False
         weaker = match.strength < min(before.strength, 1 - p.FADED) and match.share >= p.PRESENT
@@ -139,7 +135,7 @@ class Follower:
         last, step = self.place, Pose(1, 1j * (down - self.jump))
         match = self.strokes.match(frame.grey, step @ last.drift)
         if is_there := self.strokes.is_exact(match):
-            self.refilled, self.jump = self.rect, down
+            self.jump = down
             travelled = last.travelled + abs(down)
             self.place = Place(
                 step @ last.drift, match, Pose(1, 1j * down), last.carried, travelled

@@ -63,8 +63,9 @@ class Tracker:
     @property
     def wanted(self) -> list[Rect]:
         """The regions that must be searched, whatever the selector says."""
-        refilled = [follower.refilled for follower in self._live if follower.refilled]
-        return [follower.claim for follower in self._unsettled] + refilled
+        # The selector cannot tell a row from one much like it, which has scrolled into its place.
+        vacated = [f.rect.moved(0, -f.jump) for f in self._live if f.jump]
+        return [follower.claim for follower in self._unsettled] + vacated
 
     @property
     def has_new_signs(self) -> bool:
