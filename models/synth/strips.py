@@ -48,7 +48,9 @@ def synthetic_strip(
         language = "en" if scene and rng.random() < 0.8 else typesetter.language(rng)
     row = _row(typesetter, language, length, scene, rng)
     emoji_at = None
-    if not scene and row.size == _EM and rng.random() < 0.04:
+    if not scene and len(row.words[0]) > 2 and rng.random() < (0.08 if row.size < _EM else 0.008):
+        row = _behind_an_edge(row, rng)
+    elif not scene and row.size == _EM and rng.random() < 0.04:
         row, emoji_at = _with_room_for_emoji(row, rng)
     mask, box = _with_surroundings(row, scene and rng.random() < 0.6, rng)
     height, width = mask.shape
@@ -76,7 +78,7 @@ def synthetic_strip(
     stretched = round(width * rng.uniform(low, high) * STRIP_HEIGHT / height)
     final = max(stretched, least_width(symbols), 16 * len(row.centres)), STRIP_HEIGHT
     own = np.zeros_like(mask)
-    own[box[1] : box[3], box[0] : box[2]] = row.mask
+    own[box[1] : box[3], box[0] : box[2]] = row.mask if symbols else 0
     strip = Strip(
         cv2.resize(picture, final, interpolation=rng.choice([cv2.INTER_LINEAR, cv2.INTER_CUBIC])),
         symbols,
@@ -115,6 +117,21 @@ def _row(
     if rng.random() < (0.75 if scene else 0.2):
         return tilted(row, rng.choice([0.12, 0.2, 0.35]) if scene else 0.08, rng)
     return row
+
+
+def _behind_an_edge(row: Row, rng: random.Random) -> Row:
+    """Cut the top or foot off, as a page's header does. Less than half of a row says nothing."""
+    is_legible = row.language not in _DENSE_LANGUAGES and rng.random() < 0.6
+    body = min(max(row.baseline, 4), len(row.mask))
+    # Small letters begin well below the top of a row.
+    above, below = ((0.15, 0.42), (0.1, 0.3)) if is_legible else ((0.56, 0.75), (0.45, 0.7))
+    top, bottom = round(rng.uniform(*above) * body), len(row.mask)
+    if rng.random() < 0.5:
+        top, bottom = 0, round((1 - rng.uniform(*below)) * body)
+    if not row.mask[top:bottom].any():
+        return row
+    cut = replace(row, mask=row.mask[top:bottom], baseline=row.baseline - top)
+    return cut if is_legible else replace(cut, words=[], centres=())
 
 
 def _shown_small(

@@ -19,6 +19,7 @@ from vidtext.text.direction import display_order
 
 _UNSHAPED_SCRIPTS = {"latin", "latin-extended", "vietnamese", "cyrillic", "greek"}
 _IN_ANOTHER_FACE = 0.02  # Of words, as a stressed one or a brand is.
+_IN_TWO_PARTS = 0.05
 _TURNED_IN_COLUMNS = "ー「」『』（）【】《》"
 
 
@@ -125,9 +126,8 @@ class Typesetter:
                 face = other
             elif face.capitals_only:
                 word = word.upper()
-            ink = self._in_two_faces(word, face, setting, rng) or _word_ink(
-                word, face, setting, rng
-            )
+            ink = self._in_two_parts(word, face, setting, len(words) > 1, rng)
+            ink = ink or _word_ink(word, face, setting, rng)
             label = spell(display_order(word, rtl) if rtl else word)
             if label and ink.mask.any() and len(ink.centres) == sum(map(is_cjk, label)):
                 placed.append(replace(ink, left=pen + ink.left))
@@ -139,20 +139,22 @@ class Typesetter:
         row = Row(ink.mask, boxes, labels, setting.size, -ink.top, setting.language, ink.centres)
         return _slanted(row, setting.slant) if setting.slant else row
 
-    def _in_two_faces(
-        self, word: str, face: Face, setting: Setting, rng: random.Random
+    def _in_two_parts(
+        self, word: str, face: Face, setting: Setting, has_spaces: bool, rng: random.Random
     ) -> _Ink | None:
-        """Now and then, as a logo is set: or a change of face would always mean a space."""
+        """Now and then, change the face or leave a small gap: neither always means a space."""
         script = LANGUAGES[setting.language][1]
-        if len(word) < 4 or script not in _UNSHAPED_SCRIPTS or rng.random() > _IN_ANOTHER_FACE:
+        if len(word) < 4 or script not in _UNSHAPED_SCRIPTS or rng.random() > _IN_TWO_PARTS:
             return None
         cut = rng.randrange(1, len(word) - 1)
-        other = self.fonts.fallback(word[cut:], script, rng)
+        other, gap = self.fonts.fallback(word[cut:], script, rng), 0.0
+        if has_spaces and rng.random() < 0.7:
+            other, gap = face, rng.uniform(0.15, 0.4) * min(setting.space, 0.45 * setting.size)
         if other is None or other.capitals_only:
             return None
         first = _word_ink(word[:cut], face, setting, rng)
         second = _word_ink(word[cut:], other, setting, rng)
-        pen = first.advance + setting.tracking
+        pen = first.advance + setting.tracking + gap
         ink, _ = _assemble([first, replace(second, left=pen + second.left)])
         return replace(ink, advance=pen + second.advance)
 
