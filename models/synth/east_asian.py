@@ -55,7 +55,9 @@ def row(
     """Return the runs between spaces of a row as wide as about `length` Latin letters."""
     count = length + 2 if language == "th" else 1 + round(0.5 * length)
     roll, sentences = rng.random(), lexicon.sentences(language)
-    if roll < 0.25 and sentences:
+    if language == "ko" and rng.random() < 0.02:  # Laughter or tears, as a caption of its own.
+        text = rng.choice("ㅋㅋㅋㅎㅠㅜ") * rng.randint(2, 6)
+    elif roll < 0.25 and sentences:
         text = rng.choice(sentences)
         text = text[rng.randrange(max(len(text) - count, 0) + 1) :]
     else:
