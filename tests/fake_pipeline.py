@@ -34,6 +34,7 @@ class Drawn:
     y: float
     reads_as: str | None = None
     probability: float = 0.99
+    doubtful: str = ""  # Symbols that are read less surely.
 
 
 @cache
@@ -106,7 +107,8 @@ class World:
                 text, places = zip(*run, strict=True)
                 chance = row.probability
                 symbols = tuple(
-                    Symbol(s, (n + 0.5) / len(text), chance) for n, s in enumerate(text)
+                    Symbol(s, (n + 0.5) / len(text), 0.6 if s in row.doubtful else chance)
+                    for n, s in enumerate(text)
                 )
                 word = ReadWord(
                     "".join(text), Rect.around(places, 0), chance, chance, chance, symbols

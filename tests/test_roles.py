@@ -68,7 +68,8 @@ def test_other_text_above_a_cue_is_no_part_of_it(above):
 
 
 def test_a_row_that_is_centred_by_chance_is_no_subtitle():
-    name, title = judged(cue(1, (0.8, 0.87), left=0.12, widths=(0.74, 0.4)))
+    name = line("Professor Margaret Olsen-Whitford", 1, 3, (0.12, 0.77, 0.86, 0.83))
+    name, title = judged([name, line("harbour pilot", 1, 3, (0.12, 0.84, 0.52, 0.9))])
     assert (name.role, title.role) == ("other", "other")
 
 
@@ -130,3 +131,58 @@ def test_a_row_that_a_highlight_cuts_in_two_stays_whole_in_subtitles():
         lines.append(line("THIS", 2 * n, 2 * n + 2, (0.2, 0.6, cut, 0.63)))
         lines.append(line(f"IS HOW {n}", 2 * n, 2 * n + 2, (cut + 0.04, 0.6, 0.8, 0.63)))
     assert srt_rows(transcript(*judged(lines))) == [[f"THIS IS HOW {n}"] for n in range(4)]
+
+
+SPEECH = [
+    ("I told you we should have left", "before the storm."),
+    ("Where did you put the keys to the car?", "I need them."),
+    ("On the table,", "right next to your phone."),
+]
+
+
+@pytest.mark.parametrize("margin", [None, 0.12], ids=["block centred", "fixed margin"])
+def test_slow_cues_whose_rows_are_flush_left(margin):
+    lines = []
+    for n, rows in enumerate(SPEECH):
+        left = margin or 0.5 - 0.006 * max(map(len, rows))
+        for text, top in zip(rows, (0.81, 0.88), strict=True):
+            box = left, top, left + 0.012 * len(text), top + 0.05
+            lines.append(line(text, 4.2 * n, 4.2 * n + 4, box))
+    assert srt_rows(transcript(*judged(lines))) == list(map(list, SPEECH))
+
+
+@pytest.mark.parametrize(
+    ("texts", "box", "lasts"),
+    [
+        (["Priya Raman", "Tom Baker", "Wei Zhang"] * 2, (0.01, 0.94, 0.11, 0.97), 1.5),
+        ([f"08/14/2023 09:47:1{n} PM {n}" for n in range(6)], (0.36, 0.93, 0.64, 0.96), 1),
+        (["Minister resigns over leak", "Storm closes the airport"], (0.1, 0.8, 0.6, 0.86), 9),
+    ],
+    ids=["name tags", "dashcam", "headlines"],
+)
+def test_other_things_that_take_turns(texts, box, lasts):
+    lines = [line(text, n * lasts, (n + 1) * lasts, box) for n, text in enumerate(texts)]
+    assert {x.role for x in judged(lines)} == {"other"}
+
+
+def test_karaoke_rows_that_alternate_left_and_right():
+    first = line("Morning light across the bay", 0.4, 3.4, (0.06, 0.7, 0.55, 0.77))
+    second = line("carry all my cares away", 0.4, 6.4, (0.53, 0.84, 0.94, 0.91))
+    assert [x.role for x in judged([first, second])] == ["subtitle", "subtitle"]
+
+
+def test_furigana_are_left_out_of_their_cue():
+    ruby = [("やくそく", 0.28, 0.37), ("かなら", 0.42, 0.48), ("まも", 0.53, 0.57)]
+    lines = [line(text, 2, 4, (left, 0.81, right, 0.85)) for text, left, right in ruby]
+    lines.append(line("約束は必ず守るから", 2, 4, (0.28, 0.84, 0.72, 0.93)))
+    assert srt_rows(transcript(*judged(lines)).with_roles(["subtitle"])) == [["約束は必ず守るから"]]
+
+
+def test_a_row_that_stays_while_the_other_changes_is_in_both_cues():
+    upper, lower = (0.28, 0.78, 0.72, 0.84), (0.33, 0.87, 0.67, 0.92)
+    lines = [
+        line("We shall go on to the end,", 0.4, 3.6, upper),
+        line("we shall never give up.", 0.4, 2, lower),
+        line("and we shall be back.", 2, 3.6, lower),
+    ]
+    assert srt_rows(transcript(*judged(lines))) == [[lines[0].text, x.text] for x in lines[1:]]

@@ -54,5 +54,6 @@ def test_any_picture_gives_a_valid_colour(width, height, levels):
     assert len(bytes.fromhex(measure_style(Image.fromarray(pixels)).colour[1:])) == 3
 
 
-def test_diagonals_are_not_italics():
-    assert not measure_style(row("WAVY AWAY")).italic
+@pytest.mark.parametrize("text", ["WAVY AWAY", "87", "2:37 23"])
+def test_diagonals_are_not_italics(text):
+    assert not measure_style(row(text)).italic

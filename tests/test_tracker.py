@@ -408,3 +408,30 @@ def test_a_centred_counter_s_box_holds_its_last_value():
 
     last = track(show, 3).lines[-1]
     assert last.box_at(2.9)[2] - last.box_at(2.9)[0] > 10.5 * PITCH / SIZE[0]
+
+
+@pytest.mark.parametrize(
+    "show",
+    [
+        lambda second: f"21:47:{10 + second} -0500",
+        lambda second: f"09:47:{10 + 2 * second} PM CH1",
+        lambda second: f"2:{41 - second} {24 - second}",
+    ],
+    ids=["with a zone", "time lapse", "beside a shot clock"],
+)
+def test_a_clock_among_other_numbers_is_one_line(show):
+    result = track(lambda time: [Drawn(show(int(time)), 20, 30)], 7)
+    assert [(line.text, line.last_text) for line in result.lines] == [(show(0), show(6))]
+
+
+def test_every_value_of_a_short_field_beside_labels_is_kept():
+    result = track(lambda time: [Drawn(f"HOME   AWAY   {24 - 3 * int(time)}", 20, 30)], 4)
+    assert {line.text for line in result.lines} == {"HOME", "AWAY", "24", "21", "18", "15"}
+
+
+def test_a_doubtful_value_is_not_taken_for_an_overprint():
+    def show(time):
+        value = 30 - round(time * 25) // 8
+        return [Drawn(f"Ammo {value} of 90 / left", 20, 30, doubtful="/" * (value == 28))]
+
+    assert [line.text[5:7] for line in track(show, 1.28).lines] == ["30", "29", "28", "27"]

@@ -376,3 +376,13 @@ def test_a_boxed_cue_is_not_joined_to_the_row_that_it_covers(extractor):
 @example(800, 97)
 def test_a_picture_of_any_size_is_searched(extractor, width, height):
     assert extractor.extract(np.zeros((1, height, width, 3), np.uint8), fps=1).complete
+
+
+def test_a_caption_with_a_box_behind_the_spoken_word_is_one_line(extractor):
+    def show(time):
+        return [
+            Caption(word, place=(x, 0.6), panel=(120, 0, 200) if n == int(time / 0.4) else None)
+            for n, (word, x) in enumerate([("BOIL", 0.388), ("THE", 0.495), ("MILK", 0.607)])
+        ]
+
+    assert timed(extractor.extract(frames(show, 1.2))) == [("BOIL THE MILK", 0, 1.2)]

@@ -114,7 +114,7 @@ def chains(count: int, links: Iterable[tuple[float, int, int]]) -> list[list[int
 
 def row_distance(first: Line, second: Line) -> float | None:
     """Return how far below `first` the row `second` stands, if the two belong to one caption."""
-    if not _together(first, second) or is_column(first) != is_column(second):
+    if not together(first, second) or is_column(first) != is_column(second):
         return None
     upper, lower = _boxes_at_one_time(first, second)
     if is_column(first):
@@ -153,7 +153,7 @@ def side_distance(first: Line, second: Line) -> float | None:
     gap = second.box[0] - first.box[2]
     beside = level and first.box[0] < second.box[0] and gap < WIDEST_SPACE
     close = abs(gap) < 0.75 * min(height(first), height(second))
-    joined = beside and _together(first, second) and (close or _is_lone(first, second))
+    joined = beside and together(first, second) and (close or _is_lone(first, second))
     return gap if joined else None
 
 
@@ -161,7 +161,7 @@ def _is_lone(*lines: Line) -> bool:
     return all(len(x.words) == 1 or all(len(word.text) == 1 for word in x.words) for x in lines)
 
 
-def _together(first: Line, second: Line) -> bool:
+def together(first: Line, second: Line) -> bool:
     return first.start == second.start or (second.start < first.end and first.start < second.end)
 
 
@@ -252,7 +252,7 @@ def is_caption(rows: list[Line]) -> bool:
 
 def _reads_on(before: list[Line], after: list[Line], whole: Line) -> float | None:
     last, first = before[-1], after[0]
-    if last.role == first.role and _together(last, first):
+    if last.role == first.role and together(last, first):
         if last.start < first.start and (apart := row_distance(last, first)) is not None:
             return apart - 1  # A roll-up row follows the row above, not the one whose place it has.
         gap = max(first.box[0] - last.box[2], last.box[0] - first.box[2])

@@ -146,7 +146,7 @@ class Reporter:
         line, unread = lines.build(track, characters, self._scripts.preferred)
         if line and line.confidence < self._min_confidence:
             return None, [Unread(line.start, line.end, line.box, line.words, path=line.path)]
-        return line and replace(line, role=role_of(line, self._recent_lines, None)), unread
+        return line and replace(line, role=role_of(line, self._recent_lines)), unread
 
     def _announce(self, track: Track, characters: Characters) -> bool:
         line, _ = self._build(track, characters)

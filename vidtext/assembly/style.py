@@ -13,7 +13,7 @@ from vidtext.recognition.read import rectify
 MARGIN = 0.15  # In row heights: how much background to leave above and below the row.
 
 _HEIGHT, _WIDEST = 40, 480  # Some twenty letters tell as much as a whole row.
-_SHEARS = np.arange(-7, 8) * 0.05  # Tangents of the slant. Italics have 0.12 to 0.35.
+_SHEARS = np.arange(-7, 8) * 0.05  # Tangents of the slant. Italics have 0.12 to 0.3.
 _FREQUENCIES = 2 * np.pi * np.arange(160) / 512  # Along a row; the higher ones are noise.
 # Shifting a row of pixels by a fraction is exact as a turn of its spectrum's phases.
 _SHIFTS = np.exp(-1j * _SHEARS[:, None, None] * np.arange(_HEIGHT)[:, None] * _FREQUENCIES)
@@ -54,7 +54,10 @@ def _is_italic(brightness: Floats) -> bool:
     scores = np.square(np.abs(np.einsum("rf,srf->sf", spectra, _SHIFTS))).sum(1)
     best = int(scores.argmax())
     # The diagonals of A, V and W line up too, but as well to the left as to the right.
-    return bool(_SHEARS[best] > 0.07 and scores[best] > _LEAST_LEAN * scores[::-1][best])
+    # Those of 7 and 2 lean further than any italic.
+    return bool(
+        0.07 < _SHEARS[best] < _SHEARS[-1] and scores[best] > _LEAST_LEAN * scores[::-1][best]
+    )
 
 
 def _fill_colour(pixels: Floats, brightness: Floats) -> list[float]:

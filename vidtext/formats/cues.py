@@ -1,9 +1,10 @@
 """Turns lines into the cues of a subtitle file."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise, permutations
 
 from vidtext.assembly import passages
 from vidtext.assembly.passages import AT_ONCE, height
@@ -42,13 +43,36 @@ def cues_of(lines: Iterable[Line]) -> list[Cue]:
             cues += _one_by_one(stack)
         else:
             standing += stack
-    for group in passages.cues(standing):
+    for group in passages.cues(_cut_at_changes(standing)):
         if len(group) == 2 and _is_reply(*group):
             cues += _one_by_one(group)
             continue
         start, end = min(row.start for row in group), max(row.end for row in group)
         cues.append(Cue(start, end if end > start else start + _IMAGE_SECONDS, tuple(group)))
     return sorted(cues, key=lambda cue: (cue.start, cue.box[1]))
+
+
+def _cut_at_changes(rows: list[Line]) -> list[Line]:
+    """Where one row of a cue is replaced and the other stays, both begin a new cue."""
+    rows = _by_start(rows)
+    stacked: dict[int, list[Line]] = defaultdict(list)
+    for pair in passages.overlapping(rows):
+        upper, lower = sorted(pair, key=lambda index: rows[index].box[1])
+        are_spoken = rows[upper].role == rows[lower].role == "subtitle"
+        if are_spoken and passages.row_distance(rows[upper], rows[lower]) is not None:
+            stacked[upper].append(rows[lower])
+            stacked[lower].append(rows[upper])
+    parts = []
+    for index, row in enumerate(rows):
+        changes = {
+            new.start
+            for old, new in permutations(stacked[index], 2)
+            if passages.are_level(old, new)
+            and row.start + AT_ONCE < old.end < new.start + 0.05 < row.end - AT_ONCE
+        }
+        times = pairwise([row.start, *sorted(changes), row.end])
+        parts += [replace(row, start=start, end=end) for start, end in times]
+    return parts
 
 
 def _is_reply(first: Line, second: Line) -> bool:

@@ -12,7 +12,8 @@ from vidtext.tracking.parameters import BRIEF, LONGEST_TICK, SHORTEST_CUE
 from vidtext.tracking.votes import Text
 
 _MOST_VALUES, _MOST_NEW_DIGITS = 10, 2
-_CLOCK = re.compile(r"\d:\d\d")
+_NUMBER = re.compile(r"\d[\d,.:]*")
+_CLOCK, _WITH_SECONDS = re.compile(r"\d:\d\d"), re.compile(r"\d:\d\d:\d\d")
 _AMOUNT = re.compile(r"[$€£¥₹]|\d,\d{3}\b")
 
 
@@ -24,16 +25,22 @@ class Value(NamedTuple):
 
 def _skeleton(symbols: str) -> str:
     """What stays the same from value to value, even if a colon is missed."""
-    return re.sub(r"\d[\d,.:]*", "0", symbols.strip(STRAY_MARKS)).replace(" ", "")
+    return _NUMBER.sub("0", symbols.strip(STRAY_MARKS)).replace(" ", "")
 
 
-def _number(symbols: str) -> int:
-    return int(re.sub(r"\D", "", symbols)[-18:] or 0)
+def _step(before: str, after: str) -> int:
+    """Return the change of the one number that counts; beside a clock, others may change too."""
+    numbers = (
+        [int(re.sub(r"\D", "", number)[-18:]) for number in _NUMBER.findall(symbols)]
+        for symbols in (before, after)
+    )
+    steps = [b - a for a, b in zip(*numbers, strict=False) if a != b]
+    return max(steps, key=abs) if len(steps) == 1 or (steps and _CLOCK.search(after)) else 0
 
 
 def run_before(symbols: str, last: Value, earlier: tuple[Value, ...]) -> tuple[Value, ...]:
     """Return the values that lead up to `symbols`, if it may be the next after `last`."""
-    step = abs(_number(symbols) - _number(last.symbols))
+    step = abs(_step(last.symbols, symbols))
     small = step < 1000 or (bool(_CLOCK.search(symbols)) and step < 10**8)
     # A total races upwards in large steps. Other long numbers may be phones or codes.
     is_racing = any(value.end - value.start < SHORTEST_CUE for value in (*earlier[-1:], last))
@@ -46,13 +53,14 @@ def run_before(symbols: str, last: Value, earlier: tuple[Value, ...]) -> tuple[V
 
 def is_counter(earlier: tuple[Value, ...], symbols: str) -> bool:
     """Numbered cues also count upwards, so words beside a slow number rule it out."""
-    numbers = [*(_number(value.symbols) for value in earlier), _number(symbols)]
-    if len(numbers) < 4 or numbers not in (sorted(numbers), sorted(numbers, reverse=True)):
+    steps = [_step(*pair) for pair in pairwise([*(value.symbols for value in earlier), symbols])]
+    if len(steps) < 3 or min(steps) < 0 < max(steps):
         return False
     if median(value.end - value.start for value in earlier) < BRIEF:
-        return len(numbers) >= 6
+        return len(steps) >= 5
     if _CLOCK.search(symbols):
-        return median(abs(b - a) for a, b in pairwise(numbers)) == 1
+        is_time_lapse = len(set(steps)) == 1 and bool(_WITH_SECONDS.search(symbols))
+        return is_time_lapse or median(map(abs, steps)) == 1
     return len(earlier) == _MOST_VALUES and not any(map(str.isalpha, symbols))
 
 

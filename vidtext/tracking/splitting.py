@@ -14,21 +14,27 @@ from vidtext.text.alphabet import is_cjk
 from vidtext.tracking import votes
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.observation import Observation
-from vidtext.tracking.parameters import BRIEF
+from vidtext.tracking.parameters import BRIEF, CONFLICT
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _SHADED_GAP = 0.75  # The same on uneven ground, which may be the scene and no panel.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK, spaced letters, bullets.
 PANEL_CONTRAST, PLAIN, _FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
+_CENTRED = 0.02  # Of the picture's width.
 _FASTEST = 24  # Pixels a frame.
 
 
-def split(seen: Observation, frame: Frame, previous: Frame | None) -> list[Observation]:
+def split(
+    seen: Observation, frame: Frame, previous: Frame | None, met: list[Follower]
+) -> list[Observation]:
+    """`met` are the tracks in its place. Fields that were apart stay so as their values change."""
     if len(seen.text.candidates) < 2 or seen.rect.angle:
         return [seen]
     parts = _by_motion(seen, frame, previous) if previous else [seen]
-    return [piece for part in parts for piece in _by_gaps(part, frame)]
+    fields = sorted(f.rect.spans(0)[0] for f in met if frame.time - f.track.start >= BRIEF)
+    seams = [(left[1] + right[0]) / 2 for left, right in pairwise(fields)]
+    return [piece for part in parts for piece in _by_gaps(part, frame, seams)]
 
 
 def is_label(follower: Follower, met: list[Follower], now: float) -> bool:
@@ -55,17 +61,19 @@ def at_labels(
     for part in _split_at(seen, labels):
         if parts and (is_added(part) or is_added(parts[-1])):
             before, after = parts[-1].text.candidates, part.text.candidates
-            if not _are_apart(
-                votes.words(before)[-1], votes.words(after)[0], seen.rect.height, frame
-            ):
+            gap = votes.words(before)[-1], votes.words(after)[0], seen.rect.height
+            if not (_is_far(*gap) or _differ_in_ground(*gap, frame)):
                 part = seen.part(parts.pop().text.candidates + after)
         parts.append(part)
-    # A character or two beside a label are its edge, or cut by it.
-    return [
-        part
-        for part in parts
-        if len(part.text.candidates) > 2 or any(part.rect.share_inside(r) > 0.5 for r in labels)
-    ]
+    return [part for part in parts if not _is_scrap(part, labels, has_ticker)]
+
+
+def _is_scrap(part: Observation, labels: list[Rect], has_ticker: bool) -> bool:
+    """A character or two that touch a label are its edge, or a ticker's, which it cuts off."""
+    if len(part.text.candidates) > 2 or any(part.rect.share_inside(r) > 0.5 for r in labels):
+        return False
+    reach = part.rect.grown(_PANEL_GAP * part.rect.height, 0)
+    return has_ticker or part.text.confidence < CONFLICT or any(map(reach.overlap, labels))
 
 
 def without_neighbours(seen: Observation, own: Rect, others: list[Rect]) -> Observation:
@@ -86,14 +94,24 @@ def _split_at(seen: Observation, places: list[Rect]) -> list[Observation]:
     return [seen.part(list(run)) for _, run in groupby(seen.text.candidates, owner)]
 
 
-def _by_gaps(seen: Observation, frame: Frame) -> list[Observation]:
+def _by_gaps(seen: Observation, frame: Frame, seams: list[float]) -> list[Observation]:
     words = votes.words(seen.text.candidates)
-    groups, edge = [list(words[0])], _panel_edge(words, frame.grey)
+    groups, edge, height = [list(words[0])], _panel_edge(words, frame.grey), seen.rect.height
+    # In a centred caption, a panel is the box behind the spoken word.
+    is_caption = abs(seen.rect.x / frame.width - 0.5) < _CENTRED and _is_one_size(words)
     for index, (before, after) in enumerate(pairwise(words), 1):
-        if index == edge or _are_apart(before, after, seen.rect.height, frame):
+        left, right = before[-1].right, after[0].left
+        was_apart = right - left > _PANEL_GAP * height and any(left < x < right for x in seams)
+        is_field = not is_caption and (was_apart or _differ_in_ground(before, after, height, frame))
+        if is_field or index == edge or _is_far(before, after, height):
             groups.append([])
         groups[-1] += after
     return [seen.part(group) for group in groups]
+
+
+def _is_one_size(words: list[list[votes.Character]]) -> bool:
+    tops, bottoms = zip(*((word[0].top, word[0].bottom) for word in words), strict=True)
+    return bool(np.ptp([tops, bottoms], axis=1).max() < 0.4 * (max(bottoms) - min(tops)))
 
 
 def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
@@ -109,17 +127,20 @@ def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
     return sides.index(True) if flat and sides == sorted(sides) else None
 
 
-def _are_apart(
-    before: votes.Characters, after: votes.Characters, height: float, frame: Frame
-) -> bool:
-    """Whether a gap is too wide for a space, or has another ground on each side, as in a banner."""
+def _is_far(before: votes.Characters, after: votes.Characters, height: float) -> bool:
+    """Whether the gap between two words is too wide for a space."""
     gap = (after[0].left - before[-1].right) / height
     roomy = len(before) == len(after) == 1 or is_cjk(before[-1].text) or is_cjk(after[0].text)
     roomy |= votes.spelled(before) in BULLETS
     pitch = min(votes.extent(word).length / len(word) for word in (before, after)) / height
-    if gap > max(_WIDEST_ROOMY_SPACE if roomy else _WIDEST_SPACE, 1.8 * pitch * (pitch > 1)):
-        return True
-    if gap <= _PANEL_GAP:
+    return gap > max(_WIDEST_ROOMY_SPACE if roomy else _WIDEST_SPACE, 1.8 * pitch * (pitch > 1))
+
+
+def _differ_in_ground(
+    before: votes.Characters, after: votes.Characters, height: float, frame: Frame
+) -> bool:
+    """Whether two words each have a panel of their own, as in a banner."""
+    if (gap := (after[0].left - before[-1].right) / height) <= _PANEL_GAP:
         return False
     sides = votes.extent(before), votes.extent(after)
     # Two flat panels may be about as bright, and differ in hue.

@@ -231,10 +231,11 @@ class Tracker:
             f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
         ]
         if labels:
-            return splitting.at_labels(seen, labels, met, frame)
+            parts = splitting.at_labels(seen, labels, met, frame)
+            return [piece for part in parts for piece in splitting.split(part, frame, None, met)]
         if any(f.track.text.symbols == seen.text.symbols and self._has_stood(f) for f in met):
             return [seen]  # A selection or highlight has changed the ground of a part.
-        parts = splitting.split(seen, frame, self.history.previous)
+        parts = splitting.split(seen, frame, self.history.previous, met)
         for follower in met if len(parts) > 1 else ():
             stands = follower.place.match.share >= p.PRESENT and not follower.is_sliding
             if stands and sum(meets(follower, part) for part in parts) > 1:

@@ -3,9 +3,9 @@
 from difflib import SequenceMatcher
 from statistics import fmean
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from vidtext.tracking.differences import GARBLED_AT_ONCE, agree, is_marred
+from vidtext.tracking.differences import GARBLED_AT_ONCE, agree
 from vidtext.tracking.parameters import BRIEF, CONFLICT, LONGEST_FADE
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Text, aligned
@@ -32,9 +32,8 @@ def _is_overprinted(old: Text, new: Text) -> bool:
     """Whether a sure row has kept both its ends in place, and turned doubtful between them."""
     ends = (kind.similarity(old.symbols, new.symbols) for kind in (Prefix, Postfix))
     is_as_long = abs(old.rect.length - new.rect.length) < 0.1 * old.rect.height
-    is_garbled = new.confidence < CONFLICT < old.confidence and not is_marred(
-        old.symbols, new.symbols
-    )
+    differs = Levenshtein.distance(old.symbols, new.symbols) > GARBLED_AT_ONCE
+    is_garbled = differs and new.confidence < CONFLICT < old.confidence
     return is_as_long and is_garbled and min(ends) > GARBLED_AT_ONCE
 
 
