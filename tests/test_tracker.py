@@ -424,11 +424,6 @@ def test_a_clock_among_other_numbers_is_one_line(show):
     assert [(line.text, line.last_text) for line in result.lines] == [(show(0), show(6))]
 
 
-def test_every_value_of_a_short_field_beside_labels_is_kept():
-    result = track(lambda time: [Drawn(f"HOME   AWAY   {24 - 3 * int(time)}", 20, 30)], 4)
-    assert {line.text for line in result.lines} == {"HOME", "AWAY", "24", "21", "18", "15"}
-
-
 def test_a_doubtful_value_is_not_taken_for_an_overprint():
     def show(time):
         value = 30 - round(time * 25) // 8

@@ -386,3 +386,11 @@ def test_a_caption_with_a_box_behind_the_spoken_word_is_one_line(extractor):
         ]
 
     assert timed(extractor.extract(frames(show, 1.2))) == [("BOIL THE MILK", 0, 1.2)]
+
+
+def test_every_value_of_a_short_field_beside_a_label_is_kept(read):
+    def show(time):
+        fields = [("HOME", 0.05), (str(24 - 3 * int(time / 0.6)), 0.23)]
+        return [Caption(t, place=(x, 0.1), left_aligned=True, font=DEJAVU) for t, x in fields]
+
+    assert {line.text for line in read(show, 2.4).lines} == {"HOME", "24", "21", "18", "15"}

@@ -221,6 +221,7 @@ def _is_excused(edit: Edit, old: Track, new: Track, shifted: bool, gap: float) -
         and old.ending != "cut"
         and not (old.path[1:] or _is_brief(old) or _is_brief(new))
     )
+    steady &= bool(edit.new) or edit.is_inner or len(edit.old) > 1  # Or it was a pointer.
     if edit.sureness < p.CONFLICT / (2 if steady else 1) or edit.is_clipped:
         return True
     if edit.is_inner:

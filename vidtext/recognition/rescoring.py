@@ -30,6 +30,7 @@ _CLOSING = '.,!?")'  # A space mostly follows these.
 _SAMPLE = 30  # Symbols that are enough to tell whether a row is English.
 _SOURCE_CODE_SIGN = re.compile(r"[][(){}<>=;_*&$`]")
 _ADDRESS_OR_CODE = re.compile(r"[!-~]*(?:[@/\\_=]|\w\.\w\w|\w::|\w\(\)|\d[!-~]*\d)[!-~]*", re.ASCII)
+_NUMBER = re.compile(r"\W*\d[\doO]+\W*")
 
 Path = tuple[float, str, tuple[str, ...]]  # Its cost, its context, and a choice for each symbol.
 
@@ -176,14 +177,16 @@ def _lettered(context: str) -> str:
 
 
 def _places_in_codes(symbols: list[Symbol]) -> set[int]:
-    """Addresses and codes follow no language."""
+    """Addresses and codes follow no language. A plain number is neither, and has no letter o."""
     places = [place for place, symbol in enumerate(symbols) if symbol.text]
     text = "".join(symbol.text for symbol in symbols)
     fixed: set[int] = set()
     if len(_SOURCE_CODE_SIGN.findall(text)) > 1:
         fixed.update(place for place in places if symbols[place].text in string.punctuation)
     for match in _ADDRESS_OR_CODE.finditer(text):
-        fixed.update(range(places[match.start()], places[match.end() - 1] + 1))
+        own = range(places[match.start()], places[match.end() - 1] + 1)
+        is_number = _NUMBER.fullmatch(match[0])
+        fixed.update(p for p in own if not is_number or symbols[p].text.isdigit())
     return fixed
 
 

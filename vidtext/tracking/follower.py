@@ -240,17 +240,20 @@ class Follower:
     def vanished(self) -> bool:
         return self.was_whole and self.place.match.share < 0.45
 
-    def has_more_to_show(self, frame: Frame) -> bool:
-        """Whether it has brought new words in, or has come out from behind an edge."""
-        if self.place.drift == Pose() or self.track.is_echo:
+    def check_edges(self, frame: Frame) -> bool:
+        """If it has come out from behind a panel, mark what was read as cut off, and say so."""
+        track, risen = self.track, self.searched_at.imag - self.rect.y
+        if self._time - self.read_at <= p.AT_REST or track.is_scene_text:
             return False
+        if was_hidden := self._edges.hid_ink(frame, self.rect, risen):
+            track.text = track.text.having(c._replace(clipped=True) for c in track.text.candidates)
+        return was_hidden
+
+    @property
+    def has_more_to_show(self) -> bool:
+        """Whether moving may have brought new words in, or a better view."""
         moved, height = abs(self.rect.centre - self.searched_at), self.rect.height
         waited = self._time - self.read_at > p.AT_REST
-        risen = self.searched_at.imag - self.rect.y
-        if waited and not self.track.is_scene_text and self._edges.hid_ink(frame, self.rect, risen):
-            text = self.track.text
-            self.track.text = text.having(c._replace(clipped=True) for c in text.candidates)
-            return True
         # A centred line makes room for each new letter, which no stroke of the old ones shows.
         stepped = abs(self.rect.x - self.searched_at.real) > 0.15 * height
         pause = p.BRIEF if self.track.is_ticker else p.SHORTEST_CUE

@@ -10,7 +10,7 @@ from vidtext.geometry import Pose, Rect, Size
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import Reading, ReadWord
 from vidtext.text.alphabet import UNKNOWN
-from vidtext.tracking.votes import Character, Characters, Text, shape
+from vidtext.tracking.votes import Character, Characters, Text, for_shape
 
 _CONTEXT = 2  # A character's weight also depends on this many neighbours on each side.
 _LEAST_WEIGHT = 1e-3
@@ -73,10 +73,7 @@ def _characters(word: ReadWord, angle: float, time: float) -> list[Character]:
     xs = [left + min(max(s.position, 0), 1) * (right - left) for s in word.characters]
     edges = [left, *((a + b) / 2 for a, b in pairwise(xs)), right]
     # To be torn between I and l is no stumble.
-    chances = [
-        s.probability + sum(p for text, p in s.alternatives if shape(text) == shape(s.text))
-        for s in word.characters
-    ]
+    chances = [s.probability + for_shape(s.text, s.alternatives) for s in word.characters]
     characters = []
     for index, symbol in enumerate(word.characters):
         # A reading that stumbles nearby is likely to be wrong here too.

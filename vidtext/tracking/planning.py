@@ -101,9 +101,7 @@ def _is_faint(request: Request) -> bool:
 def _is_new(word: FoundWord, known: RectIndex[Rect], large: float) -> bool:
     near = [r for r in known.near(word.rect) if r.height < large or not word.lies_over(r)]
     shares = [word.rect.share_inside(r.grown(0.3 * r.height, 0.3 * r.height)) for r in near]
-    # The first letters of some rows may pass for a column.
-    across = [share for share, r in zip(shares, near, strict=True) if word.rect.crosses(r)]
-    return max(shares, default=0) < 0.85 and (len(across) < 3 or sum(across) < 0.6)
+    return max(shares, default=0) < 0.85
 
 
 def _whole_row(rect: Rect, live: RectIndex[Follower]) -> Rect:

@@ -83,15 +83,22 @@ def without_neighbours(seen: Observation, own: Rect, others: list[Rect]) -> Obse
     return max(parts, key=lambda part: part.rect.share_inside(own) * part.rect.length, default=seen)
 
 
+def is_read_across(seen: Observation, crossed: list[Rect]) -> bool:
+    """Whether it only takes a character from each of some rows, or of some columns."""
+    owners = {_owner(seen, c, crossed) for c in seen.text.candidates if crossed} - {None}
+    return len(owners) > max(0.6 * len(seen.text.candidates), 1)
+
+
 def _split_at(seen: Observation, places: list[Rect]) -> list[Observation]:
     """Part what lies in each of some places from what lies between them."""
     grown = [place.grown(0.1 * place.height, place.height) for place in places]
+    runs = groupby(seen.text.candidates, lambda c: _owner(seen, c, grown))
+    return [seen.part(list(run)) for _, run in runs]
 
-    def owner(c: votes.Character) -> Rect | None:
-        point = seen.pose.place(Rect(c.x, (c.top + c.bottom) / 2, 1, 1))
-        return next((place for place in grown if point.share_inside(place) > 0.5), None)
 
-    return [seen.part(list(run)) for _, run in groupby(seen.text.candidates, owner)]
+def _owner(seen: Observation, c: votes.Character, places: list[Rect]) -> Rect | None:
+    point = seen.pose.place(Rect(c.x, (c.top + c.bottom) / 2, 1, 1))
+    return next((place for place in places if point.share_inside(place) > 0.5), None)
 
 
 def _by_gaps(seen: Observation, frame: Frame, seams: list[float]) -> list[Observation]:

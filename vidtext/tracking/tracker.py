@@ -8,7 +8,7 @@ For each frame, call in turn:
 """
 
 from vidtext.detection.rows import Row
-from vidtext.geometry import Rect, RectIndex, hull
+from vidtext.geometry import STILL, Rect, RectIndex, hull
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading
 from vidtext.text.scripts import mixes_scripts
@@ -112,7 +112,10 @@ class Tracker:
         for stray in twins.sort_out(list(self._live), frame, motion):
             self._end(stray, frame.time, "left")
         self._asked = [ask for ask in self._asked if ask[1] in self._live]
-        self._due = {f for f in self._live if not f.changed and f.has_more_to_show(frame)}
+        moved = (f for f in self._live if f.place.drift != STILL and not f.changed)
+        self._due = {
+            f for f in moved if not f.track.is_echo and (f.check_edges(frame) or f.has_more_to_show)
+        }
         return [request for request, _ in self._asked]
 
     def look_last(self) -> list[Request]:
@@ -300,6 +303,8 @@ class Tracker:
         frame, judge = self.history.frame, self._judge
         follower = Follower(frame, seen)
         track = follower.track
+        crossed = [f for f in self._near(seen) if seen.rect.crosses(f.rect) and self._is_text(f)]
+        track.is_echo = splitting.is_read_across(seen, [f.rect for f in crossed if not f.changed])
         for other in self._near(seen):
             if other.lost_at is None and seen.rect.overlap(other.rect) > 0.6:
                 self._share_ink(track, other)

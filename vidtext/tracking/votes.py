@@ -48,8 +48,7 @@ class Character(NamedTuple):
     @property
     def legibility(self) -> float:
         """The probability of its shape: alone, "so" looks just like "SO". Unknown counts zero."""
-        own = shape(self.text)
-        total = sum(vote for symbol, vote in self.votes.items() if shape(symbol) == own)
+        total = for_shape(self.text, self.votes.items())
         return min(total / self.weight, 1.0) * (self.text != UNKNOWN)
 
     @property
@@ -63,8 +62,13 @@ class Character(NamedTuple):
 
 
 @cache
-def shape(symbol: str) -> str:
+def _shape(symbol: str) -> str:
     return symbol.translate(_LOOK_ALIKES).lower()
+
+
+def for_shape(symbol: str, votes: Iterable[tuple[str, float]]) -> float:
+    """Add up the votes for whatever looks like a symbol."""
+    return sum(vote for other, vote in votes if _shape(other) == _shape(symbol))
 
 
 Characters = Sequence[Character]
