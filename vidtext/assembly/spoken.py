@@ -65,10 +65,11 @@ def subtitles(lines: list[Line]) -> Iterator[Line]:
 
 
 def is_subtitle(line: Line, known: list[Line]) -> bool:
-    # Nearly all the rows of a page are settled here.
-    if not _may_be_cue(line) or (line.box[1] < LOWER_PART and abs(centre(line) - 0.5) > 0.2):
+    # These two steps only save time, above all on the rows of a page.
+    if not _may_be_cue(line) or sum(in_step(line, n) for n in known) > 2 * MOST_ROWS:
         return False
-    return any(x is line for x in subtitles(sorted([*known, line], key=lambda x: x.start)))
+    near = [n for n in known if together(line, n) or are_set_alike(line, n)]
+    return any(x is line for x in subtitles(sorted([*near, line], key=lambda x: x.start)))
 
 
 def _may_be_cue(line: Line) -> bool:
