@@ -54,9 +54,9 @@ def in_step(line: Line, other: Line) -> bool:
     return abs(other.start - line.start) < _IN_STEP and abs(other.end - line.end) < _IN_STEP
 
 
-def abuts(line: Line, other: Line) -> bool:
+def abuts(line: Line, other: Line, within: float = 0.1) -> bool:
     """Whether one comes as the other goes."""
-    return min(abs(other.start - line.end), abs(line.start - other.end)) < 0.1
+    return min(abs(other.start - line.end), abs(line.start - other.end)) < within
 
 
 def turns(line: Line, neighbours: Iterable[Line]) -> list[Line]:

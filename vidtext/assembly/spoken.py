@@ -16,7 +16,7 @@ SHORTEST_CUE, LONGEST_CUE, LONGEST_SLIDE = 0.15, 12.0, 0.5  # Seconds.
 MOST_ROWS = 4  # More at once are a slide or a page.
 CENTRED, LOW, LOWER_PART, HIGH = 0.04, 0.72, 0.6, 0.2  # In fractions of the picture.
 _SLOWEST, _SPOKEN, _FASTEST = 2.5, 5, 60  # Letters a second. A headline stays up for longer.
-_LINGERING = 5.0  # Seconds.
+_BREATH, _LINGERING = 0.35, 5.0  # Seconds: between two cues, and for which a short one stays.
 _QUICK = 8.0  # Seconds, within which three more cues make a quick succession.
 _DASH = re.compile(r"[-—] ?\w")  # Before each of two speakers.
 _ADDRESS = re.compile(r"@\w|\w\.(com|org|net|tv)\b|www\.|://", re.IGNORECASE)
@@ -126,50 +126,56 @@ def _is_spoken(cue: _Cue, others: list[_Cue], around: list[Line]) -> bool:
     is_page = len({round(x.box[3], 2) for x in at_once}) > MOST_ROWS
     if is_page or len(at_once) > 2 * MOST_ROWS or any(_lies_upon(c.whole, line) for c in others):
         return False
-    turns = [other.whole for other in others if cue.takes_turns(other)]
-    series, top, off_centre = [line, *turns], line.box[1], abs(centre(line) - 0.5)
-    if off_centre < CENTRED and (top > LOW or (top > LOWER_PART and len(turns) >= 2)):
-        stands = line.end - line.start > _LINGERING and _pace(line) < _SLOWEST
-        if all(map(_is_label, series)) or (not turns and (stands or any(map(_is_label, at_once)))):
+    series = [cue, *(other for other in others if cue.takes_turns(other))]
+    top, off_centre = line.box[1], abs(centre(line) - 0.5)
+    if off_centre < CENTRED and (top > LOW or (top > LOWER_PART and len(series) > 2)):
+        stands = line.end - line.start > _LINGERING and _pace(line) < _SLOWEST and _is_name(line)
+        is_said = any(row.text.endswith(_STOPS) for row in cue.rows)
+        if len(series) == 1 and not is_said and (stands or any(map(_is_label, at_once))):
             return False
-        return _is_quick(series) or not (_is_name_caption(cue) or _is_over_cues(cue, others))
+        is_title = _is_name_caption(cue) or _is_over_cues(cue, others)
+        return not all(_is_label(c.whole) for c in series) and (_is_quick(series) or not is_title)
     if top > LOW and sum(bool(_DASH.match(row.text)) for row in cue.rows) == 2:
         return off_centre < 0.15
-    if top > LOWER_PART and line.box[0] < 0.7:
-        beside = [n for n in around if n.box[1] > LOWER_PART and together(line, n)]
-        is_alone = at_once == cue.lines and cue.rows[0].box[1] > LOWER_PART
-        if _is_spoken_at_one_side(series, beside, is_alone):
-            return True
-    return off_centre < CENTRED and _is_spoken_higher_up(cue, series, others)
+    if top > LOWER_PART and _is_spoken_at_one_side(series, around):
+        return True
+    return off_centre < CENTRED and _is_spoken_higher_up(series, others)
 
 
-def _is_quick(series: list[Line]) -> bool:
+def _is_quick(series: list[_Cue]) -> bool:
     """`series` is a cue, and then those that take turns with it."""
-    line, *turns = series
-    return len({round(n.start, 1) for n in turns if abs(n.start - line.start) < _QUICK}) >= 3
+    start, *others = (cue.whole.start for cue in series)
+    return len({round(other, 1) for other in others if abs(other - start) < _QUICK}) >= 3
 
 
-def _is_spoken_at_one_side(series: list[Line], beside: list[Line], is_alone: bool) -> bool:
-    """Page numbers, names and scores take turns there too, as do the straps of a news banner."""
-    line = series[0]
+def _is_spoken_at_one_side(series: list[_Cue], around: list[Line]) -> bool:
+    """Page numbers, names and scores take turns there too, as do bullets and headlines."""
+    line, wholes = series[0].whole, [cue.whole for cue in series]
+    shown = [n for n in around if together(line, n)]
+    beside = [n for n in shown if n.box[1] > LOWER_PART]
     crowd = sum(not placement.shares_margin(line, n) for n in beside)
-    if _is_quick(series) and any(len(x.text) > 10 and not _is_name(x) for x in series):
+    if _is_quick(series) and any(_length(x) > 10 and not _is_name_tag(x) for x in wholes):
         return crowd < 3
-    said = sum(_is_sentence(x) and _pace(x) > _SPOKEN for x in series)
-    is_speech = said > 1 and 2 * said > len(series) and not crowd
-    return is_alone and (is_speech or (crowd < 3 and _alternates(line, beside)))
+    above = [n for n in shown if n not in beside and abs(n.box[0] - line.box[0]) < 0.1]
+    if series[0].rows[0].box[1] < LOWER_PART or len(above) > 1:
+        return False  # The foot of a slide.
+    said = sum(x.text.endswith(_STOPS) and _is_sentence(x) and _pace(x) > _SPOKEN for x in wholes)
+    is_speech = said > max(len(series) / 4, 1)
+    return (is_speech and not crowd) or (crowd < 3 and _alternates(line, beside))
 
 
-def _is_spoken_higher_up(cue: _Cue, series: list[Line], others: list[_Cue]) -> bool:
-    line, *turns = series
-    if cue.rows[0].box[3] < HIGH and _reads_like_speech(line):
+def _is_spoken_higher_up(series: list[_Cue], others: list[_Cue]) -> bool:
+    line, *turns = (cue.whole for cue in series)
+    if series[0].rows[0].box[3] < HIGH and _reads_like_speech(line):
         # Cues move to the top while something else needs the foot of the picture.
         below = [other.whole for other in others if other.whole.box[1] > LOW]
         if any(are_set_alike(line, n) and same_ink(line, n) for n in below):
             return True
     # Title cards follow one another too, but do not begin in the middle of a sentence.
-    runs_on = _reads_like_speech(line) and any(x.text[0].islower() for x in series)
-    return (_is_quick(series) or runs_on) and any(abuts(line, n) for n in turns)
+    runs_on = any(row.text[0].islower() for cue in series for row in cue.rows)
+    is_speech = _is_quick(series) or (runs_on and _reads_like_speech(line))
+    may_pause = len(turns) > 4 or 2 * sum(map(_is_name, turns)) < len(turns)
+    return is_speech and any(abuts(line, n) or (may_pause and abuts(line, n, _BREATH)) for n in turns)
 
 
 def _alternates(line: Line, beside: list[Line]) -> bool:
@@ -195,7 +201,7 @@ def _lies_upon(cue: Line, title: Line) -> bool:
 def _is_name_caption(cue: _Cue) -> bool:
     """Its rows line up at one side, and so it is centred only by chance."""
     is_flush = not placement.shares_centre(cue.rows[0], cue.rows[-1])
-    return is_flush and _is_name(cue.rows[0])
+    return is_flush and _is_name(cue.rows[0]) and not cue.whole.text.endswith(_STOPS)
 
 
 def _is_over_cues(cue: _Cue, others: list[_Cue]) -> bool:
@@ -215,7 +221,8 @@ def _is_over_cues(cue: _Cue, others: list[_Cue]) -> bool:
 def _is_label(line: Line) -> bool:
     """Whether it is little but an address, a date or a number, which nobody says by itself."""
     digits, letters = (sum(map(kind, line.text)) for kind in (str.isdigit, str.isalpha))
-    return digits > letters or (len(line.text.split()) <= 2 and bool(_ADDRESS.search(line.text)))
+    is_number = digits > letters and not line.text.endswith(_STOPS)
+    return is_number or (len(line.text.split()) <= 2 and bool(_ADDRESS.search(line.text)))
 
 
 def _is_name(line: Line) -> bool:
@@ -225,8 +232,12 @@ def _is_name(line: Line) -> bool:
     return is_capitalized and not line.text.endswith(_STOPS) and not _DASH.match(line.text)
 
 
+def _is_name_tag(line: Line) -> bool:
+    return _is_name(line) and sum(word[0].isalpha() for word in line.text.split()) <= 3
+
+
 def _is_sentence(line: Line) -> bool:
-    return _length(line) > 12 and not (_is_name(line) or _is_label(line) or "•" in line.text)
+    return _length(line) > 12 and not (_is_name(line) or _is_label(line))
 
 
 def _length(line: Line) -> int:

@@ -28,14 +28,15 @@ def _skeleton(symbols: str) -> str:
     return _NUMBER.sub("0", symbols.strip(STRAY_MARKS)).replace(" ", "")
 
 
+def _number(symbols: str) -> int:
+    return int(re.sub(r"\D", "", symbols)[-18:] or 0)
+
+
 def _step(before: str, after: str) -> int:
-    """Return the change of the one number that counts; beside a clock, others may change too."""
-    numbers = (
-        [int(re.sub(r"\D", "", number)[-18:]) for number in _NUMBER.findall(symbols)]
-        for symbols in (before, after)
-    )
-    steps = [b - a for a, b in zip(*numbers, strict=False) if a != b]
-    return max(steps, key=abs) if len(steps) == 1 or (steps and _CLOCK.search(after)) else 0
+    """Return how far a value has moved. Beside a clock, each number counts by itself."""
+    parts = _NUMBER.findall if _CLOCK.search(after) else lambda symbols: [symbols]
+    pairs = zip(parts(before), parts(after), strict=False)
+    return max((_number(new) - _number(old) for old, new in pairs), key=abs, default=0)
 
 
 def run_before(symbols: str, last: Value, earlier: tuple[Value, ...]) -> tuple[Value, ...]:

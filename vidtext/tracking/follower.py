@@ -260,7 +260,7 @@ class Follower:
         if stepped and self._time - self.moved_at > pause and not self.track.is_scene_text:
             return True
         if self.is_sliding:
-            return moved > max(0.3 * self.rect.length, 2.5 * height)
+            return moved > max(0.3 * self.rect.length, 2.5 * height) or self._is_going_behind
         # All of a scene's rows fall due in the same frame, and share one search.
         next_second = (
             self._time // 1 > self._searched // 1 and self._time - self._searched > p.BRIEF
@@ -270,6 +270,13 @@ class Follower:
         return (
             waited and moved > 0.7 * height and any(c.clipped for c in self.track.text.characters)
         )
+
+    @property
+    def _is_going_behind(self) -> bool:
+        """Whether a label hides a ticker's front. Without new strokes, it would soon be lost."""
+        (left, right), front = self.seen.rect.spans(0)[0], 0.2 * self.seen.rect.length
+        span = (left, left + front) if self.velocity.real < 0 else (right - front, right)
+        return bool(self.strokes.losses(self.place.match.lost, [span])[0] > p.PRESENT)
 
     def note_search(self) -> None:
         self.searched_at, self._searched = self.rect.centre, self._time

@@ -12,7 +12,7 @@ from vidtext.tracking.strokes import Match, Strokes
 _CLEAN = 0.93  # A share of pairs that no other guess will beat.
 _IN_PLACE = 0.8
 _BETTER = 0.05  # The gain in strength that a row at rest needs, to have moved.
-_NEARBY, _FARTHEST = 2, 48  # Pixels.
+_NEARBY, _OWN_WAY, _FARTHEST = 2, 8, 48  # Pixels.
 
 Effort = Literal["least", "shared", "all"]
 """Try only the steps that other rows took; also the picture's motion; also a search of its own."""
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 
     @property
     def is_independent(self) -> bool:
-        return self.travelled > 2 * self.carried + 8
+        return self.travelled > 2 * self.carried + _OWN_WAY
 
 
 def locate(
@@ -91,9 +91,10 @@ def _guesses(
         yield turned(step), 0
     if effort == "least":
         return
-    if last.step and last.is_independent:
+    # A ticker may run the way the camera pans, and must not take on its roll.
+    if last.step and last.travelled > last.carried + _OWN_WAY:
         yield Pose(1, last.step(rect.centre) - rect.centre), _NEARBY
-    if motion.camera and _is_noticeable(motion.camera, rect):
+    elif motion.camera and _is_noticeable(motion.camera, rect):
         yield turned(motion.camera), _NEARBY
     yield Pose(), _NEARBY
     for step in motion.shifts:

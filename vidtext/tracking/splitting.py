@@ -104,8 +104,7 @@ def _owner(seen: Observation, c: votes.Character, places: list[Rect]) -> Rect | 
 def _by_gaps(seen: Observation, frame: Frame, seams: list[float]) -> list[Observation]:
     words = votes.words(seen.text.candidates)
     groups, edge, height = [list(words[0])], _panel_edge(words, frame.grey), seen.rect.height
-    # In a centred caption, a panel is the box behind the spoken word.
-    is_caption = abs(seen.rect.x / frame.width - 0.5) < _CENTRED and _is_one_size(words)
+    is_caption = _is_caption(seen.rect, words, frame)
     for index, (before, after) in enumerate(pairwise(words), 1):
         left, right = before[-1].right, after[0].left
         was_apart = right - left > _PANEL_GAP * height and any(left < x < right for x in seams)
@@ -116,9 +115,19 @@ def _by_gaps(seen: Observation, frame: Frame, seams: list[float]) -> list[Observ
     return [seen.part(group) for group in groups]
 
 
-def _is_one_size(words: list[list[votes.Character]]) -> bool:
+def _is_caption(row: Rect, words: list[list[votes.Character]], frame: Frame) -> bool:
+    """Whether a centred row lies on the scene. Then a panel is the box behind the spoken word."""
+    if abs(row.x / frame.width - 0.5) > _CENTRED or len(words) < 2:
+        return False
     tops, bottoms = zip(*((word[0].top, word[0].bottom) for word in words), strict=True)
-    return bool(np.ptp([tops, bottoms], axis=1).max() < 0.4 * (max(bottoms) - min(tops)))
+    is_one_size = np.ptp([tops, bottoms], axis=1).max() < 0.4 * row.height
+    bare = 0
+    for place in map(votes.extent, words):
+        (near, spread), (far, _) = (
+            ground(frame.grey, place.grown(0, k * row.height)) for k in (0, 1)
+        )
+        bare += spread >= _FLAT or abs(near - far) < PANEL_CONTRAST
+    return bool(is_one_size) and bare >= len(words) / 2
 
 
 def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
