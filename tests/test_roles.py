@@ -186,3 +186,22 @@ def test_a_row_that_stays_while_the_other_changes_is_in_both_cues():
         line("and we shall be back.", 2, 3.6, lower),
     ]
     assert srt_rows(transcript(*judged(lines))) == [[lines[0].text, x.text] for x in lines[1:]]
+
+
+def test_name_captions_and_a_slide_s_last_bullets_are_no_subtitles():
+    lines = []
+    for n, (name, job) in enumerate(
+        [("Ada Okafor", "marine biologist"), ("Jo Reed", "shopkeeper")]
+    ):
+        lines.append(line(name, 4 * n, 4 * n + 3, (0.08, 0.76, 0.3, 0.82)))
+        lines.append(line(job, 4 * n, 4 * n + 3, (0.08, 0.84, 0.4, 0.89)))
+        for row in range(4):
+            box = 0.1, 0.2 + 0.16 * row, 0.6, 0.25 + 0.16 * row
+            lines.append(line(f"Sales rose in region {n}{row}.", 30 + 6 * n + row, 36 + 6 * n, box))
+    assert {x.role for x in judged(lines)} == {"other"}
+
+
+@pytest.mark.parametrize("box", [(0.06, 0.8, 0.5, 0.86), (0.25, 0.4, 0.75, 0.45)])
+def test_quick_captions_in_capitals_with_pauses(box):
+    lines = [line(f"SO TODAY I WANTED {n}", 1.2 * n, 1.2 * n + 1, box) for n in range(7)]
+    assert {x.role for x in judged(lines)} == {"subtitle"}

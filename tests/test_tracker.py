@@ -430,3 +430,14 @@ def test_a_doubtful_value_is_not_taken_for_an_overprint():
         return [Drawn(f"Ammo {value} of 90 / left", 20, 30, doubtful="/" * (value == 28))]
 
     assert [line.text[5:7] for line in track(show, 1.28).lines] == ["30", "29", "28", "27"]
+
+
+def test_a_ticker_does_not_take_on_the_camera_s_roll():
+    def camera(time):
+        return Pose(cmath.rect(1, 0.002 * time), -55 * time)
+
+    def show(time):
+        place = camera(time).inverse()(complex(200 - 122 * time, 300))
+        return [Drawn("the ferry to the islands is late again", place.real, place.imag)]
+
+    assert [(line.role, line.angle) for line in track(show, 2, camera).lines] == [("scrolling", 0)]

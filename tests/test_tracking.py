@@ -12,6 +12,8 @@ from tests.support import DEJAVU, ROOT, clip, timed
 TICKER = "Markets close higher on Friday. Heavy snow blocks the mountain pass. Trains run again."
 PRINT = {"font": DEJAVU, "size": 0.06, "colour": (0, 0, 0), "outline": None, "panel": (255,) * 3}
 
+ON_PANEL = {"left_aligned": True, "outline": None, "panel": (20, 20, 90)}
+
 
 @pytest.fixture
 def read(extractor, tmp_path):
@@ -394,3 +396,22 @@ def test_every_value_of_a_short_field_beside_a_label_is_kept(read):
         return [Caption(t, place=(x, 0.1), left_aligned=True, font=DEJAVU) for t, x in fields]
 
     assert {line.text for line in read(show, 2.4).lines} == {"HOME", "24", "21", "18", "15"}
+
+
+@pytest.mark.parametrize("digits", ["3868", "5690"])
+def test_a_digit_that_keeps_most_of_its_strokes_has_changed(read, digits):
+    captions = [
+        Caption(f"Score 2{d}", 1.4 * n, 1.4 * (n + 1), (0.1, 0.1), 0.045, font=DEJAVU, **ON_PANEL)
+        for n, d in enumerate(digits)
+    ]
+    assert [line.text for line in read(captions, 5.6).lines] == [c.text for c in captions]
+
+
+def test_a_ticker_stays_whole_as_it_runs_behind_its_label_with_the_camera(extractor):
+    text = "Heavy rain is expected in Delhi and schools stay shut"
+    captions = [
+        Caption(text, place=(0.3, 0.9), size=0.06, velocity=(-0.19, 0), **ON_PANEL),
+        Caption("  LIVE  ", place=(0, 0.9), size=0.06, **ON_PANEL | {"panel": (200, 0, 0)}),
+    ]
+    lines = extractor.extract(frames(captions, 4.6)).lines
+    assert sorted(line.text for line in lines) == [text, "LIVE"]

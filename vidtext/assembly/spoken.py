@@ -175,7 +175,9 @@ def _is_spoken_higher_up(series: list[_Cue], others: list[_Cue]) -> bool:
     runs_on = any(row.text[0].islower() for cue in series for row in cue.rows)
     is_speech = _is_quick(series) or (runs_on and _reads_like_speech(line))
     may_pause = len(turns) > 4 or 2 * sum(map(_is_name, turns)) < len(turns)
-    return is_speech and any(abuts(line, n) or (may_pause and abuts(line, n, _BREATH)) for n in turns)
+    return is_speech and any(
+        abuts(line, n) or (may_pause and abuts(line, n, _BREATH)) for n in turns
+    )
 
 
 def _alternates(line: Line, beside: list[Line]) -> bool:

@@ -176,6 +176,9 @@ class Comparison:
             return False
         if edit.sureness < 0.8 and time - track.start < p.BRIEF:
             return False  # It is still fading or flying in.
+        is_digit = all(side and side[-1].text.isdigit() for side in (edit.old, edit.new))
+        if is_digit and follower.was_exact and edit.sureness > 0.5:
+            return bool(follower.losses(edit.old, if_none=1).max() > 0)
         unsure, sure = p.REPLACED_LOSS
         needed = unsure + (sure - unsure) * edit.sureness + p.MOTION_SLACK * follower.is_noisy
         return bool(follower.losses(edit.old).max() > needed)

@@ -209,6 +209,8 @@ class Follower:
         if match.share < p.PRESENT or self.is_sliding:
             return match.share < p.PRESENT
         tolerance = min(p.ALARM_LOSS + p.ALARM_STEP * self._false_alarms, 0.5)
+        if self.was_exact and any(map(str.isdigit, self.track.text.symbols)):
+            tolerance = p.DIGIT_LOSS
         if moving:
             return strokes.worst_cell(sudden) > tolerance + p.MOTION_SLACK
         return (
@@ -235,6 +237,11 @@ class Follower:
     def was_whole(self) -> bool:
         """Whether all was well until this frame."""
         return self._previous.share > 0.85 and not self.is_noisy
+
+    @property
+    def was_exact(self) -> bool:
+        """Whether it stood on a quiet ground, without the least loss, until this frame."""
+        return self._previous.share == 1 and self._false_alarms < 0.5 and not self.is_moving
 
     @property
     def vanished(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from vidtext.geometry import Pose, Rect
 from vidtext.inference.pixels import Pixels
 from vidtext.tracking.motion import Motion
-from vidtext.tracking.parameters import FOUND_AFTER_JUMP, FOUND_ELSEWHERE
+from vidtext.tracking.parameters import FOUND_AFTER_JUMP, FOUND_ELSEWHERE, PRESENT
 from vidtext.tracking.strokes import Match, Strokes
 
 _CLEAN = 0.93  # A share of pairs that no other guess will beat.
@@ -59,6 +59,8 @@ def locate(
             guess, match = better, strokes.match(grey, better)
         jumps = abs(guess(rect.centre) - here) > rect.height and last.step is None
         found = match.share > (FOUND_AFTER_JUMP if jumps else FOUND_ELSEWHERE)
+        if jumps and still.share > PRESENT and not motion.is_page:
+            found = strokes.is_exact(match)  # Or a digit has changed, and this is a row like it.
         if (found and match.strength > needed) or (
             exact and strokes.is_exact(match) and not strokes.is_exact(best)
         ):

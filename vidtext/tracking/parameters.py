@@ -9,6 +9,7 @@ PRESENT = 0.6  # With this share of its pairs kept, a row is still there.
 FOUND_ELSEWHERE = 0.72  # The share that a row must have in a new place, to have moved there.
 FOUND_AFTER_JUMP = 0.88  # The same for a long step, since many rows look somewhat alike.
 ALARM_LOSS = 0.11  # A sudden loss within one character's width, which asks for a reading.
+DIGIT_LOSS = 0.03  # The same on a quiet ground, for a digit: an 8 has nearly all the edges of a 3.
 CUT_LOSS = 0.2  # Losing this many pairs in one frame is a cut to other text, and no fade.
 ALARM_STEP = 0.1  # Added to that by each alarm that proves false.
 ALARM_HALF_LIFE = 3.0
