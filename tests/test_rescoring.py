@@ -44,6 +44,7 @@ def settled(pattern, chance=0.6):
         ("[I|l]ittle", "little"),
         ("Henry VI[l|I]I", "Henry VIII"),
         ("H[0|O]TEL", "HOTEL"),
+        ("HOME [٦|1] - 0", "HOME 1 - 0"),
         ("(since 2[o|0][o|0]8)", "(since 2008)"),
         ("all of[| ]I know", "all of I know"),
         ("我[门|们]走吧", "我们走吧"),

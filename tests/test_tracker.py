@@ -130,10 +130,10 @@ def test_a_caption_that_shakes_is_one_line():
 
 
 def test_readings_vote_character_by_character():
-    slips = ["Harbovr gate", "Hanbour gate", "Harbour gale", "Harbour qate"]
-
     def show(time):
-        return [Drawn("Harbour gate", 150, 140, slips[min(int(time * 25 + 2) // 5, 3)], 0.85)]
+        slip = list("Harbour gate")
+        slip[round(time * 25) % 7] = "x"  # No reading is right.
+        return [Drawn("Harbour gate", 150, 140, "".join(slip), 0.85)]
 
     assert track(show, 2, hand_held).text == "Harbour gate"
 
@@ -441,3 +441,10 @@ def test_a_ticker_does_not_take_on_the_camera_s_roll():
         return [Drawn("the ferry to the islands is late again", place.real, place.imag)]
 
     assert [(line.role, line.angle) for line in track(show, 2, camera).lines] == [("scrolling", 0)]
+
+
+def test_a_row_that_has_stood_across_a_seam_still_changes():
+    def show(time):
+        return [Drawn(f"HOME {int(time >= 2)} - 3 AWAY", 20, 30, doubtful="01")]
+
+    assert [line.start for line in track(show, 3, seams=(1,)).lines] == [0, 2]

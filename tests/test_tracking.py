@@ -415,3 +415,18 @@ def test_a_ticker_stays_whole_as_it_runs_behind_its_label_with_the_camera(extrac
     ]
     lines = extractor.extract(frames(captions, 4.6)).lines
     assert sorted(line.text for line in lines) == [text, "LIVE"]
+
+
+@pytest.mark.parametrize("left_aligned", [True, False])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["I can see the hill", "I can see the bill", "I can see the bell"],
+        ["HOME 10 AWAY 7", "HOME 11 AWAY 7"],
+    ],
+    ids=["letter", "score"],
+)
+def test_cues_that_differ_in_one_character(read, texts, left_aligned):
+    look = {"place": (0.4, 0.87), "left_aligned": left_aligned}
+    captions = [Caption(text, n, n + 1, **look) for n, text in enumerate(texts)]
+    assert timed(read(captions, len(texts))) == [(c.text, c.start, c.end) for c in captions]

@@ -148,6 +148,8 @@ class Pose(NamedTuple):
 
     def place(self, rect: Rect) -> Rect:
         centre, (scale, roll) = self(rect.centre), cmath.polar(self.turn)
+        if not rect.angle and abs(roll) * rect.length < 1:
+            roll = 0.0  # A level row stays level until its ends are a pixel apart.
         return Rect(
             centre.real, centre.imag, scale * rect.length, scale * rect.height, rect.angle + roll
         )

@@ -81,6 +81,9 @@ class Corpus:
                 words.append(words.pop() + word if is_glued else word)
             elif words:
                 break
+        if len(words) > 1 and rng.random() < 0.06:  # Between a ticker's headlines.
+            cut = rng.randrange(1, len(words))
+            words[cut : cut + 1] = rng.choice("••••|-/"), words[cut].capitalize()
         if rng.random() < 0.015:  # Lyrics.
             note = rng.choice("♪♫") * rng.choice([1, 1, 2, 2, 3])
             words = [note] * (rng.random() < 0.7) + words[:2] + [note]

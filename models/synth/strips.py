@@ -50,7 +50,7 @@ def synthetic_strip(
     emoji_at = None
     if not scene and len(row.words[0]) > 2 and rng.random() < (0.08 if row.size < _EM else 0.008):
         row = _behind_an_edge(row, rng)
-    elif not scene and row.size == _EM and rng.random() < 0.04:
+    elif not scene and row.size == _EM and rng.random() < 0.055:
         row, emoji_at = _with_room_for_emoji(row, rng)
     mask, box = _with_surroundings(row, scene and rng.random() < 0.6, rng)
     height, width = mask.shape
@@ -63,7 +63,11 @@ def synthetic_strip(
     if language == "code" and not style.box and rng.random() < 0.4:
         _highlight(picture, behind, mask, row.size, rng)
     if emoji_at is not None:
-        typesetter.emoji.paste(picture, (box[0] + emoji_at, (box[1] + box[3]) // 2), _EM, rng)
+        middle = box[0] + emoji_at, (box[1] + box[3]) // 2
+        if rng.random() < 0.35:
+            _draw_arrow(picture, middle, rng.choice([style.fill, random_colour(rng)]).tolist(), rng)
+        else:
+            typesetter.emoji.paste(picture, middle, _EM, rng)
     if row.size == _EM and rng.random() < 0.012:
         _strike_through(picture, box, rng.choice([style.fill, random_colour(rng)]).tolist(), rng)
     if row.size == _EM:
@@ -258,6 +262,16 @@ def _strike_through(picture: Pixels, box: Edges, colour: list[float], rng: rando
     last = first + rng.choice([0, 0, rng.uniform(-0.35, 0.35)]) * (bottom - top)
     ends = (left - 2, round(first)), (right + 2, round(last))
     cv2.line(picture, *ends, colour, rng.choice([1, 2, 2, 3]), cv2.LINE_AA)
+
+
+def _draw_arrow(
+    picture: Pixels, middle: tuple[int, int], colour: list[float], rng: random.Random
+) -> None:
+    """A solid triangle, as beside a share price. It is no 7, V or A."""
+    turn = rng.choice([1j, 1j, -1j, -1j, 1, -1]) * np.exp(2j * np.pi * np.arange(3) / 3)
+    corners = complex(*middle) + _EM * rng.uniform(0.3, 0.52) * (turn - turn[0] / 4)
+    points = np.stack([corners.real, corners.imag], 1).round().astype(np.int32)
+    cv2.fillConvexPoly(picture, points, colour, cv2.LINE_AA)
 
 
 def _panel(mask: Pixels, box: Edges, rng: random.Random) -> Pixels:

@@ -41,6 +41,9 @@ class Rescorer:
 
     def __call__(self, symbols: list[Symbol]) -> list[Symbol]:
         """Beam search over the alternatives. A blank symbol is a place where one may be missing."""
+        letters = [symbol.text.isascii() for symbol in symbols if symbol.text.isalpha()]
+        if letters and all(letters):
+            symbols = list(map(_with_western_digits, symbols))
         verbatim = _places_in_codes(symbols)
         symbols = _with_strokes_evened(symbols, verbatim)
         fixed = verbatim | {
@@ -133,6 +136,17 @@ def _sign_cost(context: str, symbol: str) -> float:
 def _is_scrawl(symbols: list[Symbol]) -> bool:
     """Whether a row is so doubtful that any word made of it would be an invention."""
     return fmean([symbol.probability for symbol in symbols if symbol.text] or [0]) < _SCRAWL
+
+
+def _with_western_digits(symbol: Symbol) -> Symbol:
+    """Among Latin letters, a 1 is not the Arabic six that it may look like."""
+    options = [(symbol.text, symbol.probability), *symbol.alternatives]
+    kept = [(text, chance) for text, chance in options if text.isascii() or not text.isdigit()]
+    if len(kept) == len(options) or not (kept and kept[0][0]):
+        return symbol
+    scale = sum(chance for _, chance in options) / sum(chance for _, chance in kept)
+    (text, probability), *others = ((text, scale * chance) for text, chance in kept)
+    return symbol._replace(text=text, probability=probability, alternatives=tuple(others))
 
 
 def _with_strokes_evened(symbols: list[Symbol], verbatim: set[int]) -> list[Symbol]:

@@ -93,7 +93,7 @@ class Comparison:
         if gone and (not kept or follower.losses(kept).mean() > 1 - p.PRESENT):
             # The strokes vouch for nothing: it has faded, blurred, grown or changed colour.
             news = [e for e in edits if e.new or any(c.end is None for c in e.old)]
-            conflict = any(e.sureness > p.CONFLICT and not e.is_clipped for e in news)
+            conflict = any(self._sureness(e) > p.CONFLICT and not e.is_clipped for e in news)
             likeness = self.difference.likeness
             if likeness > 0.9 and follower.track.start < follower.read_at > time - p.AT_REST:
                 return True  # In mid-flight, a letter is easily misread.
@@ -176,12 +176,15 @@ class Comparison:
             return False
         if edit.sureness < 0.8 and time - track.start < p.BRIEF:
             return False  # It is still fading or flying in.
-        is_digit = all(side and side[-1].text.isdigit() for side in (edit.old, edit.new))
-        if is_digit and follower.was_exact and edit.sureness > 0.5:
-            return bool(follower.losses(edit.old, if_none=1).max() > 0)
+        if follower.was_exact and edit.legibility > SURE:
+            return True  # The new character may have all the strokes of the old.
         unsure, sure = p.REPLACED_LOSS
-        needed = unsure + (sure - unsure) * edit.sureness + p.MOTION_SLACK * follower.is_noisy
-        return bool(follower.losses(edit.old).max() > needed)
+        needed = unsure + (sure - unsure) * self._sureness(edit)
+        return bool(follower.losses(edit.old).max() > needed + p.MOTION_SLACK * follower.is_noisy)
+
+    def _sureness(self, edit: Edit) -> float:
+        """On a quiet ground, doubt between look-alikes, or nearby, does not weaken an edit."""
+        return max(edit.sureness, edit.legibility * self.follower.was_exact)
 
     def _is_hidden(self, edit: Edit) -> bool:
         """Whether something stands in front of the letters that have gone from a plain ground."""

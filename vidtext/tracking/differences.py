@@ -11,7 +11,7 @@ from vidtext.geometry import Pose
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.text.direction import is_rtl
 from vidtext.tracking.parameters import LEGIBLE_WORD
-from vidtext.tracking.votes import Character, Characters, Text, aligned, extent, is_unspaced
+from vidtext.tracking.votes import Character, Characters, Text, aligned, extent, is_unspaced, shape
 
 STRAY_MARKS = " *<>|\\/~^_=+'`•-"  # What a cursor, or something behind the row, may be read as.
 _MOST_ZOOM = 1.5
@@ -40,6 +40,15 @@ class Edit:
         if self.before and self.after and not self.new:  # The new reading vouches for the gap.
             sides += [[self.before], [self.after]]
         return min(max(c.sureness * (c.text not in STRAY_MARKS) for c in side) for side in sides)
+
+    @property
+    def legibility(self) -> float:
+        """How plainly it swaps one shape for another, though a 0 be taken for an O."""
+        old, new = ([shape(c.text) for c in side] for side in (self.old, self.new))
+        if not (old and new) or old == new:
+            return 0.0
+        sides = self.old, self.new
+        return min(max(c.legibility * (c.text not in STRAY_MARKS) for c in side) for side in sides)
 
     @property
     def is_clipped(self) -> bool:

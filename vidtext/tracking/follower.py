@@ -8,7 +8,7 @@ from vidtext.recognition.read import SURE
 from vidtext.tracking import parameters as p
 from vidtext.tracking import votes
 from vidtext.tracking.locating import Effort, Place, locate
-from vidtext.tracking.margin import Edges, Margin
+from vidtext.tracking.margin import Edges, Interior, Margin
 from vidtext.tracking.motion import Motion
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.strokes import Strokes
@@ -31,11 +31,13 @@ class Follower:
         self.changed = False  # The pixels differ, and no reading has yet said that it is the same.
         self.lost_at: float | None = None  # Set while it is coasting.
         self.jump = 0  # Pixels down, if it has just moved by more than its height.
+        self._has_spot = False  # Ink has come or gone between its strokes.
         self.reads = 1
         self.disputed = False  # The last reading was sure, and differed from the votes.
         self.obscured_at: float | None = None  # Since then, its strokes may be those of a blend.
         self._time = self.moved_at = frame.time
         self._false_alarms = 0.0
+        self._is_recentred = False  # It has just made a small step sideways, from rest.
         self.velocity = 0j  # Pixels a second, smoothed.
         self._searches, self._searched = 0, frame.time
         self.place = Place(Pose(), Strokes.NOTHING)
@@ -57,11 +59,13 @@ class Follower:
         self.strokes = strokes = Strokes(frame.grey, seen)
         self.place = self.place._replace(drift=Pose(), match=strokes.match(frame.grey))
         self._previous = self.place.match
-        self._false_alarms += self.changed
+        self._false_alarms += self.changed and not self._has_spot
         self.changed, self.lost_at = False, None
         self.is_fading, self._faded = False, 0.0
-        watchable = strokes.usable and not seen.rect.angle and seen.text.legibility > 0.8
-        self.margin = Margin(frame, seen, strokes) if watchable else None
+        legibility = seen.text.legibility * (strokes.usable and not seen.rect.angle)
+        self.margin = Margin(frame, seen, strokes) if legibility > 0.8 else None
+        self._interior = Interior(frame, seen.rect, strokes) if legibility > 0.5 else None
+        self._has_spot = False
         track = self.track
         self.is_clearer = strokes.contrast > p.CLEARER * track.contrast
         if seen.score:  # An average, since the best of many looks would flatter texture.
@@ -82,7 +86,9 @@ class Follower:
     def is_under_way(self) -> bool:
         """Whether it moves more than a word does that pops in, or that the next word has nudged."""
         track = self.track
-        return self.is_moving and (track.time_moving > p.BRIEF or abs(track.displacement) > p.NUDGE)
+        return self._is_travelling and (
+            track.time_moving > p.BRIEF or abs(track.displacement) > p.NUDGE
+        )
 
     @property
     def is_sliding(self) -> bool:
@@ -118,6 +124,9 @@ class Follower:
         here = self.rect
         self._locate(frame, motion, is_text)
         self.jump = round(self.rect.y - here.y) if abs(self.rect.y - here.y) > here.height else 0
+        if self._interior and is_text and self.rect is self.read_rect and not self.track.last_text:
+            self._has_spot = self._interior.has_spot(frame)
+            self.changed |= self._has_spot
         # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
         match, self.is_fading = self.place.match, False
         weaker = match.strength < min(before.strength, 1 - p.FADED) and match.share >= p.PRESENT
@@ -147,7 +156,7 @@ class Follower:
     def _locate(self, frame: Frame, motion: Motion, is_text: bool) -> None:
         since, self._time = self._time, frame.time
         self._false_alarms *= 0.5 ** ((frame.time - since) / p.ALARM_HALF_LIFE)
-        last = self.place
+        last, self._is_recentred = self.place, False
         if self.lost_at is None:
             self._previous = last.match
         if not self.is_moving:
@@ -175,7 +184,11 @@ class Follower:
             p.STOPPED if self.track.time_moving > p.AT_REST else 0.1
         ):
             self.place, self.velocity = self.place._replace(step=None), 0j
-        self.changed = self._has_changed(self.is_moving)
+        step = self.place.step
+        if at_rest and step:
+            shift = self.rect.centre - step.inverse()(self.rect.centre)
+            self._is_recentred = abs(shift.imag) < 1 and abs(shift.real) < self.rect.height / 2
+        self.changed = self._has_changed(self._is_travelling)
 
     def effort(self, is_text: bool, at_rest: bool) -> Effort:
         # A letter or two can be found almost anywhere.
@@ -209,8 +222,6 @@ class Follower:
         if match.share < p.PRESENT or self.is_sliding:
             return match.share < p.PRESENT
         tolerance = min(p.ALARM_LOSS + p.ALARM_STEP * self._false_alarms, 0.5)
-        if self.was_exact and any(map(str.isdigit, self.track.text.symbols)):
-            tolerance = p.DIGIT_LOSS
         if moving:
             return strokes.worst_cell(sudden) > tolerance + p.MOTION_SLACK
         return (
@@ -231,7 +242,12 @@ class Follower:
     @property
     def is_noisy(self) -> bool:
         """Whether its strokes are lost often, without any change of text."""
-        return self.is_moving or self._false_alarms > 2.5
+        return self._is_travelling or self._false_alarms > p.MOST_ALARMS
+
+    @property
+    def _is_travelling(self) -> bool:
+        """A centred cue shifts when one letter changes, and stays sharp."""
+        return self.is_moving and not self._is_recentred
 
     @property
     def was_whole(self) -> bool:
@@ -240,8 +256,8 @@ class Follower:
 
     @property
     def was_exact(self) -> bool:
-        """Whether it stood on a quiet ground, without the least loss, until this frame."""
-        return self._previous.share == 1 and self._false_alarms < 0.5 and not self.is_moving
+        """Whether it stood on a quiet ground, with hardly any loss, until this frame."""
+        return self._previous.share > 0.97 and self._false_alarms < 1 and not self.is_noisy
 
     @property
     def vanished(self) -> bool:

@@ -1,4 +1,4 @@
-"""Watches the room around a row, where more of it may appear.
+"""Watches the room in and around a row, where more of it may appear.
 
 The selector is not asked about places that hold known text, and its cells are wider than a letter.
 """
@@ -8,6 +8,7 @@ import numpy as np
 from vidtext.geometry import Rect
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import part_under, rectify
+from vidtext.selection.select import change
 from vidtext.text.direction import is_rtl
 from vidtext.tracking import votes
 from vidtext.tracking.observation import Observation
@@ -16,6 +17,8 @@ from vidtext.tracking.strokes import Strokes
 
 _NEAREST, _FARTHEST = 0.08, 1.1  # From the row's end, in its heights.
 _LEAST_INK, _MOST_INK = 0.02, 0.6  # Shares of the margin.
+_LEAST_SPOT = 0.008  # Of a square as high as the row: a dot.
+_QUIET_FRAMES = 2  # Before a spot counts: a busy ground would keep making them.
 _SCAN_LINES = 7
 _PAUSES = (0.1, 0.3, 1.0, 2.0)  # Seconds.
 
@@ -64,6 +67,27 @@ class Margin:
         self._was_ground = self._is_ground.take(frame.grey[self._place])
         self._due = frame.time + _PAUSES[min(self.looks, len(_PAUSES) - 1)]
         self.looks += 1
+
+
+class Interior:
+    """The room between a still row's strokes. An 8 keeps all the edges of a 3, and a b of an h."""
+
+    def __init__(self, frame: Frame, row: Rect, strokes: Strokes) -> None:
+        self._place, self._height = row.grown(0.3 * row.height, 0.2 * row.height + 1), row.height
+        self._least_change = round(strokes.contrast / 2)
+        self._last, self._quiet_for = part_under(frame.grey, self._place)[0].copy(), 0
+
+    def has_spot(self, frame: Frame) -> bool:
+        """Whether a character or two have just changed, and nothing else has."""
+        now = part_under(frame.grey, self._place)[0]
+        changed, self._last = change(now, self._last) > self._least_change, now.copy()
+        is_quiet = np.count_nonzero(changed) < max(_LEAST_SPOT * self._height**2, 2)
+        quiet_for, self._quiet_for = self._quiet_for, (self._quiet_for + 1) * is_quiet
+        if is_quiet or quiet_for < _QUIET_FRAMES:
+            return False
+        first, last = np.flatnonzero(changed.any(0))[[0, -1]].tolist()
+        # What passes behind or in front reaches beyond the row.
+        return last - first < 2 * self._height and not changed[[0, -1]].any()
 
 
 class Edges:

@@ -31,8 +31,11 @@ def split(
     """`met` are the tracks in its place. Fields that were apart stay so as their values change."""
     if len(seen.text.candidates) < 2 or seen.rect.angle:
         return [seen]
-    parts = _by_motion(seen, frame, previous) if previous else [seen]
-    fields = sorted(f.rect.spans(0)[0] for f in met if frame.time - f.track.start >= BRIEF)
+    stood = [f for f in met if frame.time - f.track.start >= BRIEF]
+    # The end of one row shifts when a letter in it changes, and is no ticker.
+    is_one = any(f.was_whole and seen.rect.share_inside(f.rect) > 0.7 for f in stood)
+    parts = _by_motion(seen, frame, previous) if previous and not is_one else [seen]
+    fields = sorted(f.rect.spans(0)[0] for f in stood)
     seams = [(left[1] + right[0]) / 2 for left, right in pairwise(fields)]
     return [piece for part in parts for piece in _by_gaps(part, frame, seams)]
 

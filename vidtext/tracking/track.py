@@ -10,10 +10,11 @@ import numpy as np
 from vidtext.geometry import Pose, Rect, Size, Span, corners_of, hull
 from vidtext.tracking import votes
 from vidtext.tracking.counters import Value
-from vidtext.tracking.parameters import STOPPED, TICKER_TIME, TICKER_TRAVEL
+from vidtext.tracking.parameters import NUDGE, STOPPED, TICKER_TIME, TICKER_TRAVEL
 from vidtext.tracking.votes import Text
 
 _LONGEST_PATH = 1024
+_LEVEL = 0.01  # Radians.
 
 Ending = Literal["vanished", "left", "lost", "cut", "void"]
 """Plainly gone; scrolled away; not found; cut off by the input's end; a part of another track."""
@@ -105,7 +106,8 @@ class Track:
     @property
     def is_ticker(self) -> bool:
         """Whether it has slid far along its own length, always the same way."""
-        if self.time_moving < TICKER_TIME or self.is_scene_text or self.path[-1][1].turn.imag:
+        is_level = abs(self.path[-1][1].turn.imag) < _LEVEL
+        if self.time_moving < TICKER_TIME or self.is_scene_text or not is_level:
             return False
         across, down = abs(self.displacement.real), abs(self.displacement.imag)
         straight = across > 0.8 * self.travelled and down < 0.08 * across
@@ -118,6 +120,9 @@ class Track:
         before = [(time, pose @ back) for time, pose in earlier.path if time < own_start]
         if before and before[-1][0] < (last := min(earlier.end, own_start) - 1e-3):
             before.append((last, before[-1][1]))
+        centre = self.text.rect.centre
+        if all(abs(pose(centre) - self.path[0][1](centre)) < NUDGE for _, pose in before):
+            before = []  # Or a row that has never moved would have a path.
         if earlier.size == self.size:
             self.path = before + self.path
             self.window = hull([self.window, earlier.window])

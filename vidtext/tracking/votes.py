@@ -62,13 +62,13 @@ class Character(NamedTuple):
 
 
 @cache
-def _shape(symbol: str) -> str:
+def shape(symbol: str) -> str:
     return symbol.translate(_LOOK_ALIKES).lower()
 
 
 def for_shape(symbol: str, votes: Iterable[tuple[str, float]]) -> float:
     """Add up the votes for whatever looks like a symbol."""
-    return sum(vote for other, vote in votes if _shape(other) == _shape(symbol))
+    return sum(vote for other, vote in votes if shape(other) == shape(symbol))
 
 
 Characters = Sequence[Character]
