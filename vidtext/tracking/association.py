@@ -1,7 +1,8 @@
 """Decides whether a reading continues a track, or shows its successor.
 
 Readings slip, so the pixels decide: a character is replaced only if it reads differently and has
-also lost its strokes. The surer both readings are, the fewer strokes it has to lose.
+also lost its strokes. The surer both readings are, the fewer strokes it has to lose: on a quiet
+ground, new ink may be enough.
 """
 
 from dataclasses import dataclass

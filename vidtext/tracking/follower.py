@@ -124,7 +124,8 @@ class Follower:
         here = self.rect
         self._locate(frame, motion, is_text)
         self.jump = round(self.rect.y - here.y) if abs(self.rect.y - here.y) > here.height else 0
-        if self._interior and is_text and self.rect is self.read_rect and not self.track.last_text:
+        is_in_place = abs(self.rect.centre - self.read_rect.centre) < p.NUDGE
+        if self._interior and is_text and is_in_place and not self.track.last_text:
             self._has_spot = self._interior.has_spot(frame)
             self.changed |= self._has_spot
         # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
@@ -257,7 +258,8 @@ class Follower:
     @property
     def was_exact(self) -> bool:
         """Whether it stood on a quiet ground, with hardly any loss, until this frame."""
-        return self._previous.share > 0.97 and self._false_alarms < 1 and not self.is_noisy
+        is_quiet = self._previous.share > 0.97 and self._false_alarms < 1 and not self.is_noisy
+        return is_quiet and self.track.duration >= p.BRIEF
 
     @property
     def vanished(self) -> bool:
