@@ -5,6 +5,7 @@ import pytest
 from models.synth.video import Caption, frames
 from tests.support import line, transcript
 from vidtext.assembly.roles import with_roles
+from vidtext.formats.editing import Edits
 from vidtext.formats.subtitles import render_srt
 
 ROWS = ["When we came to the gate", "there was nobody", "waiting for us there"]
@@ -185,7 +186,10 @@ def test_a_row_that_stays_while_the_other_changes_is_in_both_cues():
         line("we shall never give up.", 0.4, 2, lower),
         line("and we shall be back.", 2, 3.6, lower),
     ]
-    assert srt_rows(transcript(*judged(lines))) == [[lines[0].text, x.text] for x in lines[1:]]
+    result = transcript(*judged(lines))
+    assert srt_rows(result) == [[lines[0].text, x.text] for x in lines[1:]]
+    assert [(c.start, c.end) for c in Edits(row="top").cues(result.lines)] == [(0.4, 3.6)]
+    assert render_srt(result, Edits(sentences=True)).count("We shall") == 1
 
 
 def test_name_captions_and_a_slide_s_last_bullets_are_no_subtitles():

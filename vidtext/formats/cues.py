@@ -8,7 +8,7 @@ from itertools import groupby, pairwise, permutations
 
 from vidtext.assembly import passages
 from vidtext.assembly.passages import AT_ONCE, height
-from vidtext.results import Box, Line, Waypoint, enclosing
+from vidtext.results import Box, Line, Waypoint, Word, enclosing
 
 _IMAGE_SECONDS = 5.0
 _SETTLING = 0.5  # Seconds in which rows finish rolling up.
@@ -73,6 +73,20 @@ def _cut_at_changes(rows: list[Line]) -> list[Line]:
         times = pairwise([row.start, *sorted(changes), row.end])
         parts += [replace(row, start=start, end=end) for start, end in times]
     return parts
+
+
+def said_once(cues: list[Cue]) -> list[Cue]:
+    """Leave out the rows that only stay on from the cue before, which then lasts for them."""
+    kept: list[Cue] = []
+    holder: dict[tuple[Word, ...], int] = {}  # The parts of a row that was cut share its words.
+    for cue in cues:
+        if rows := tuple(row for row in cue.rows if row.words not in holder):
+            holder |= {row.words: len(kept) for row in rows if row.words}
+            kept.append(replace(cue, rows=rows))
+        else:
+            index = holder[cue.rows[0].words]
+            kept[index] = replace(kept[index], end=max(kept[index].end, cue.end))
+    return kept
 
 
 def _is_reply(first: Line, second: Line) -> bool:

@@ -10,7 +10,7 @@ from statistics import median, mode
 
 from vidtext.assembly.passages import height, joined, needs_no_space
 from vidtext.errors import OptionError
-from vidtext.formats.cues import NEW_SPEAKER, Cue, cues_of
+from vidtext.formats.cues import NEW_SPEAKER, Cue, cues_of, said_once
 from vidtext.results import Line
 
 ROWS = ("top", "bottom")
@@ -51,6 +51,7 @@ class Edits:
         if self.row:
             cues = [replace(cue, rows=_from_edge(cue.rows, self.row == "top")) for cue in cues]
         cues = [cue for cue in cues if cue.rows]
+        cues = cues if self == NO_EDITS else said_once(cues)
         return _sentences(cues) if self.sentences else cues
 
 

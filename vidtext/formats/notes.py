@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from vidtext.assembly.passages import AT_ONCE, height, joined
 from vidtext.formats import markdown
-from vidtext.formats.cues import cues_of
+from vidtext.formats.cues import cues_of, said_once
 from vidtext.formats.markdown import escaped
 from vidtext.formats.screens import Screen, screens_of
 from vidtext.formats.subtitles import timestamp
@@ -39,7 +39,7 @@ def render(transcript: Transcript, folder: str | None = None) -> tuple[str, dict
         return max(bisect_right(starts, time + AT_ONCE) - 1, 0)
 
     said: list[list[str]] = [[] for _ in screens]
-    for cue in cues_of(running):
+    for cue in said_once(cues_of(running)):
         said[section_at(cue.start)].append(cue.text)
     unread = Counter(section_at(region.start) for region in transcript.unread)
     pictures = _pictures(transcript, screens) if folder and transcript.media is not None else []
