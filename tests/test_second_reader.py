@@ -47,6 +47,7 @@ def scripted():
         (("bitcoin", 0.99), ("biteoin", 1), "bitcoin", 0),
         (("biteoin", 0.7), ("bitcoin", 0.99), "bitcoin", 1),
         (("bitcoin", 0.88), ("biteoin", 0.4), "bitcoin", 1),
+        (("r", 0.3), ("0", 0.99), "r", 1),
         (("два слова", 0.7), ("ABA CNOBA", 0.99), "два слова", 0),
         (("오늘 밤", 0.7), ("225 日", 0.99), "오늘 밤", 0),
         ((UNKNOWN * 4, 0.99), ("g3mb", 0.7), UNKNOWN * 4, 1),

@@ -143,9 +143,16 @@ def _is_better(theirs: list[Symbol], ours: list[Symbol]) -> bool:
     is_scrawl = sum(symbol.probability for symbol in ours) <= 0.6 * len(ours)
     if _likelihood(theirs) < (0.95 if len(_skeleton(theirs)) < 3 else 0.7 if is_scrawl else 0.3):
         return False  # It has no class for texture, and reads letters into any.
+    if is_scrawl and len(_skeleton(theirs)) == 1 and not _was_considered(theirs, ours):
+        return False
     if sum(symbol.probability for symbol in ours if symbol.text == UNKNOWN) > 1.5:
         return min(symbol.probability for symbol in theirs) > _CONVINCING
     return _likelihood(theirs) > _likelihood(ours) ** 2
+
+
+def _was_considered(theirs: list[Symbol], ours: list[Symbol]) -> bool:
+    options = {text for s in ours for text in (s.text, *(other for other, _ in s.alternatives))}
+    return any(symbol.text in options for symbol in theirs)
 
 
 def _skeleton(symbols: list[Symbol]) -> str:
