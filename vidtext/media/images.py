@@ -1,5 +1,6 @@
 """Still and animated images, decoded by Pillow."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -41,6 +42,7 @@ _JPEG_END = b"\xff\xd9"
 _MP4_START = re.compile(rb"\0\0\0.ftyp(mp4|iso|qt  )", re.S)
 _LARGEST_VIDEO_JPEG = 2**23
 _PAGE_SECONDS = 1.0
+_DECODED_BY_ROWS = ("JPEG", "PNG", "GIF", "BMP")  # A cut-off file still shows its top.
 
 
 def image_format(file: IO[bytes]) -> str | None:
@@ -75,23 +77,25 @@ def motion_video(file: IO[bytes]) -> bytes:
     return data[found.start() :] if found else b""
 
 
-class _WatchedFile:
-    """Notices a read past the end, which Pillow may pass over in silence."""
+class _WatchedFile(io.IOBase):
+    """Notices a read at the end, which Pillow may pass over in silence."""
 
     def __init__(self, file: IO[bytes], ending: bytes) -> None:
         """`ending` is served there once, so that a decoder hands over what it has."""
-        self._file, self._ending = file, ending
-        self.seek, self.tell, self.ran_out = file.seek, file.tell, False
+        self._file, self._ending, self.ran_out = file, ending, False
+        file.seek(0, io.SEEK_END)
+        self._length = file.tell()
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._file.seek(offset, whence)
+        return self._file.tell()
 
     def read(self, size: int = -1) -> bytes:
-        data = self._file.read(size)
-        if size > 0 and not data:
-            self.ran_out = True
-            data, self._ending = self._ending, b""
+        # Pillow 13 asks for no more than is left, which at the end is nothing.
+        if size < 0 or self._file.tell() < self._length:
+            return self._file.read(size)
+        data, self._ending, self.ran_out = self._ending, b"", True
         return data
-
-    def close(self) -> None:
-        """The file is the caller's."""
 
 
 class ImageReader:
@@ -134,8 +138,9 @@ class ImageReader:
             if self._is_preview():
                 continue
             check_size(*self._image.size, self._name, self._max_pixels)
-            whole = self._load()
-            if not whole and (time or self._kind not in ("JPEG", "PNG", "GIF", "BMP")):
+            keep_rows = not time and self._kind in _DECODED_BY_ROWS
+            whole = self._load(keep_rows)
+            if not (whole or keep_rows):
                 break
             if whole and self._kind == "JPEG" and hidden is None:
                 whole = self._jpeg_is_sound()
@@ -157,9 +162,11 @@ class ImageReader:
         tags = getattr(self._image, "tag_v2", {})
         return tags.get(ExifTags.Base.NewSubfileType) in (1, 3)
 
-    def _load(self) -> bool:
-        """Decode the current picture. After a failure it holds the rows that were decoded."""
+    def _load(self, keep_rows: bool) -> bool:
+        """Decode the current picture, and say whether that went well."""
         try:
+            if keep_rows:  # After a failure, Pillow drops a picture that `load` itself has made.
+                ImageFile.ImageFile.load_prepare(self._image)
             self._image.load()
         except Image.DecompressionBombError as error:
             raise LimitError(f"{self._name}: {error}") from None
