@@ -34,6 +34,19 @@ def test_a_subtitle_on_a_panel_is_apart_from_the_one_that_it_covers(extractor):
     assert extractor.extract([(0, np.asarray(image))]).text == "Close the door\nen verano"
 
 
+@pytest.mark.parametrize("boxed", ["Close the door", "door"])
+def test_a_box_behind_one_word_is_a_highlight_and_behind_more_another_cue(extractor, boxed):
+    shades = np.random.default_rng(0).integers(70, 170, (24, 128, 3), np.uint8)
+    image, font = Image.fromarray(shades).resize((640, 120)), ImageFont.truetype(DEJAVU, 26)
+    draw, half = ImageDraw.Draw(image), font.getlength(boxed) / 2 + 16
+    draw.rectangle((320 - half, 35, 320 + half, 85), "black")
+    draw.text((320, 70), boxed, "yellow", font, "ms")
+    draw.text((318 - half, 70), "hold the", "white", font, "rs")
+    draw.text((322 + half, 70), "for them", "white", font, "ls")
+    parting = " " if boxed == "door" else "\n"
+    assert extractor.extract(image).text == parting.join(["hold the", boxed, "for them"])
+
+
 def test_the_two_ends_of_a_row_that_were_found_apart_are_read_as_one(extractor):
     text, font = "winter.season.tickets.example.org", ImageFont.truetype(DEJAVU, 26)
     shades = np.random.default_rng(0).integers(150, 256, (12, 64, 3), np.uint8)

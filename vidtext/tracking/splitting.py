@@ -119,18 +119,18 @@ def _by_gaps(seen: Observation, frame: Frame, seams: list[float]) -> list[Observ
 
 
 def _is_caption(row: Rect, words: list[list[votes.Character]], frame: Frame) -> bool:
-    """Whether a centred row lies on the scene. Then a panel is the box behind the spoken word."""
+    """Whether a centred row lies on the scene. Then a box behind one word marks the spoken one."""
     if abs(row.x / frame.width - 0.5) > _CENTRED or len(words) < 2:
         return False
     tops, bottoms = zip(*((word[0].top, word[0].bottom) for word in words), strict=True)
     is_one_size = np.ptp([tops, bottoms], axis=1).max() < 0.4 * row.height
-    bare = 0
+    boxed = []
     for place in map(votes.extent, words):
         (near, spread), (far, _) = (
             ground(frame.grey, place.grown(0, k * row.height)) for k in (0, 1)
         )
-        bare += spread >= _FLAT or abs(near - far) < PANEL_CONTRAST
-    return bool(is_one_size) and bare >= len(words) / 2
+        boxed.append(spread < _FLAT and abs(near - far) >= PANEL_CONTRAST)
+    return bool(is_one_size) and not any(map(all, pairwise(boxed)))
 
 
 def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
