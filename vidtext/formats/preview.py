@@ -79,8 +79,9 @@ def _add_stream(container: OutputContainer, first: Pixels, bit_rate: int) -> av.
         "threads": "1",
     }
     stream = container.add_stream("libx264", rate=25, options=settings)
-    stream.height, stream.width = (max(2, side - side % 2) for side in first.shape[:2])
-    stream.pix_fmt, stream.codec_context.time_base = "yuv420p", Fraction(1, 1000)
+    encoder = stream.codec_context
+    encoder.height, encoder.width = (max(2, side - side % 2) for side in first.shape[:2])
+    encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, 1000)
     return stream
 
 
