@@ -1,6 +1,7 @@
 """Still and animated images, as phones, scanners and editors save them."""
 
 import io
+import re
 
 import av
 import numpy as np
@@ -9,7 +10,8 @@ import pytest
 from PIL import Image, ImageCms, ImageDraw, ImageFile, ImageFont
 
 from tests.support import run, timed
-from vidtext import InputError, LimitError, Limits, Options, Policy
+from vidtext import InputError, LimitError, Limits, Options, Policy, Problem
+from vidtext.media.file import FileSource
 from vidtext.media.images import ImageReader
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -171,6 +173,54 @@ def test_a_cut_off_image_gives_what_it_has(extractor, monkeypatch, kind, setting
     result = extractor.extract(data[: len(data) * 2 // 3])
     assert result.text == "Open daily"
     assert [problem.reason for problem in result.problems] == ["the file ends early"]
+
+
+def pictures_of(data):
+    """The pixels of a file's pictures, or None if it is known to be damaged."""
+    try:
+        items = list(FileSource(data, Options()).read())
+    except InputError:
+        return None
+    return None if Problem in map(type, items) else [item.grey.tobytes() for item in items]
+
+
+def noisy_pages(count):
+    shades = np.random.default_rng(0).integers(0, 2, (count, 24, 32), np.uint8) * 255
+    return list(map(Image.fromarray, shades))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw", "packbits", "jpeg", "group4"])
+def test_a_cut_off_tiff_never_passes_for_whole(compression):
+    mode, eight_rows, step = ("1", 32, 3) if compression == "group4" else ("RGB", 768, 23)
+    first, *more = (page.convert(mode) for page in noisy_pages(3))
+    data = saved(first, "TIFF", *more, compression=compression, strip_size=eight_rows)
+    whole = pictures_of(data)
+    assert len(set(whole)) == 3
+    for length in range(len(data) - 1, len(data) // 4, -step):
+        assert pictures_of(data[:length]) in (None, whole), length
+
+
+def test_tiff_pages_may_share_one_palette():
+    first, *more = (page.convert("P") for page in noisy_pages(3))
+    data = saved(first, "TIFF", *more)
+    entry = re.compile(rb"\x40\x01\x03\0\0\x03\0\0....", re.S)  # The tag, and where its table is.
+    entries = entry.findall(data)
+    assert len(set(entries)) == 3
+    assert pictures_of(entry.sub(lambda _: entries[0], data)) == pictures_of(data) is not None
+
+
+def test_a_png_whose_end_is_zeros_is_damaged():
+    data = saved(picture("Open daily", y=190), "PNG")
+    for length in range(100, len(data) - 12, 37):
+        assert pictures_of(data[:length].ljust(len(data), b"\0")) is None, length
+
+
+def test_a_picture_that_pillow_has_opened(extractor):
+    photo = saved(picture("Open daily"), "MPO", picture(""))
+    assert extractor.extract(Image.open(io.BytesIO(photo))).text == "Open daily"
+    with pytest.raises(InputError, match="truncated"):
+        extractor.extract(Image.open(io.BytesIO(saved(picture("Open daily"), "PNG")[:500])))
 
 
 def test_refusals(extractor):

@@ -24,7 +24,7 @@ _FORMATS = {
     "GIF": (rb"GIF8[79]a", "PIL.GifImagePlugin", "GifImageFile"),
     "WebP": (rb"RIFF.{4}WEBP", "PIL.WebPImagePlugin", "WebPImageFile"),
     "BMP": (rb"BM.{13}\0\0\0", "PIL.BmpImagePlugin", "BmpImageFile"),
-    "TIFF": (rb"II[*+]\0|MM\0[*+]", "PIL.TiffImagePlugin", "TiffImageFile"),
+    "TIFF": (rb"II[*+]\0|MM\0[*+]", "vidtext.media.tiff", "TiffPages"),
     "AVIF": (rb".{4}ftyp(m[is]f1(.{4}){1,6})?avi[fs]", "PIL.AvifImagePlugin", "AvifImageFile"),
     "HEIC": (rb".{4}ftyp(hei[cxms]|mif1)", "pillow_heif", "HeifImageFile"),
 }
@@ -42,6 +42,7 @@ _JPEG_END = b"\xff\xd9"
 _MP4_START = re.compile(rb"\0\0\0.ftyp(mp4|iso|qt  )", re.S)
 _LARGEST_VIDEO_JPEG = 2**23
 _PAGE_SECONDS = 1.0
+_LONGEST_FIELD = 1024  # Bytes. A longer read fills a buffer, and may well ask for too much.
 _DECODED_BY_ROWS = ("JPEG", "PNG", "GIF", "BMP")  # A cut-off file still shows its top.
 
 
@@ -78,7 +79,7 @@ def motion_video(file: IO[bytes]) -> bytes:
 
 
 class _WatchedFile(io.IOBase):
-    """Notices a read at the end, which Pillow may pass over in silence."""
+    """Notices a read past the end, which Pillow may pass over in silence."""
 
     def __init__(self, file: IO[bytes], ending: bytes) -> None:
         """`ending` is served there once, so that a decoder hands over what it has."""
@@ -92,7 +93,8 @@ class _WatchedFile(io.IOBase):
 
     def read(self, size: int = -1) -> bytes:
         # Pillow 13 asks for no more than is left, which at the end is nothing.
-        if size < 0 or self._file.tell() < self._length:
+        if (left := self._length - self._file.tell()) > 0 or size < 0:
+            self.ran_out |= 0 < left < size <= _LONGEST_FIELD
             return self._file.read(size)
         data, self._ending, self.ran_out = self._ending, b"", True
         return data
@@ -142,8 +144,6 @@ class ImageReader:
             whole = self._load(keep_rows)
             if not (whole or keep_rows):
                 break
-            if whole and self._kind == "JPEG" and hidden is None:
-                whole = self._jpeg_is_sound()
             frame = self._frame(time)
             yield frame
             if not whole:
@@ -152,6 +152,8 @@ class ImageReader:
         if self._file.ran_out or not whole:
             reason = "the file ends early" if self._file.ran_out else "damaged data"
             yield Problem(reason, 0.0 if alone else time)
+        elif hidden is None and not self._is_sound():
+            yield Problem("damaged data", 0.0)
         elif not time:
             raise InputError(f"{self._name}: only its preview can be read, as with raw photos")
 
@@ -175,17 +177,11 @@ class ImageReader:
             return False
         return True
 
-    def _jpeg_is_sound(self) -> bool:
-        """Pillow's decoder paints over damage in silence. FFmpeg's, at an eighth of the size,
-        says so."""
-        decoder = av.CodecContext.create("mjpeg", "r")
-        decoder.options = {"err_detect": "explode", "lowres": "3"}
+    def _is_sound(self) -> bool:
+        """Pillow's decoders paint over damage in silence."""
+        check = {"JPEG": _jpeg_is_sound, "PNG": _png_is_sound}.get(self._kind)
         self._file.seek(0)
-        try:
-            decoder.decode(av.Packet(self._file.read()))
-        except av.FFmpegError as error:
-            return not isinstance(error, av.InvalidDataError)  # Or a kind that it does not know.
-        return True
+        return check is None or check(self._file.read())
 
     def _frame(self, time: float) -> Frame:
         try:
@@ -209,6 +205,27 @@ class ImageReader:
         if self._kind == "TIFF" and across / 4 < down < across:  # Faxes have tall pixels.
             aspect = down / across
         return Presentation(aspect, turns, mirrored)
+
+
+def _jpeg_is_sound(data: bytes) -> bool:
+    """FFmpeg's decoder, at an eighth of the size, tells of damage."""
+    decoder = av.CodecContext.create("mjpeg", "r")
+    decoder.options = {"err_detect": "explode", "lowres": "3"}
+    try:
+        decoder.decode(av.Packet(data))
+    except av.FFmpegError as error:
+        return not isinstance(error, av.InvalidDataError)  # Or a kind that it does not know.
+    return True
+
+
+def _png_is_sound(data: bytes) -> bool:
+    from PIL.PngImagePlugin import PngImageFile
+
+    try:
+        PngImageFile(io.BytesIO(data)).verify()
+    except (OSError, SyntaxError):
+        return False
+    return True
 
 
 def opaque_rgb(image: Image.Image) -> Image.Image:

@@ -23,12 +23,20 @@ def is_media(given: object) -> TypeGuard[Media]:
     )
 
 
+def _is_still(image: Image.Image) -> bool:
+    """An animation would pass for read after one frame. An MPO is a photo with extras."""
+    return image.format == "MPO" or not getattr(image, "is_animated", False)
+
+
 def as_source(given: Input, options: Options) -> Source:
     if is_media(given):
         return FileSource(given, options)
-    # Not an animation: it would pass for read after one frame.
-    if isinstance(given, Image.Image) and not getattr(given, "is_animated", False):
-        return ArraySource([(0, opaque_rgb(ImageOps.exif_transpose(given)))], options)
+    if isinstance(given, Image.Image) and _is_still(given):
+        try:
+            picture = opaque_rgb(ImageOps.exif_transpose(given))
+        except (OSError, ValueError) as error:  # Pillow decodes a file on first use.
+            raise InputError(f"the picture cannot be decoded: {error}") from None
+        return ArraySource([(0, picture)], options)
     if len(getattr(given, "shape", ())) == 3:
         return ArraySource([(0, given)], options)
     if isinstance(given, Iterable):
