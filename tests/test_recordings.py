@@ -193,3 +193,12 @@ def test_closed_captions(extractor, plain_clip, tmp_path):
     report = extractor.scan(tmp_path / "a.ts", Policy(terms=["casino"]))
     assert [(f.view, f.start, f.end) for f in report.findings] == [("closed captions", 1, 2)]
     assert not report.problems
+
+
+def test_an_index_that_puts_frames_hours_away_is_damage(ffmpeg):
+    data = bytearray(ffmpeg(f"{PATTERN} {SOUND} a.mp4"))
+    entries = data.index(b"ctts") + 12  # Each has a count of frames, and how late they are shown.
+    for number in range(3, 9):
+        data[entries + 8 * number + 4] = 0x20
+    times, problems = decoded(bytes(data))
+    assert len(times) < 50 and problems

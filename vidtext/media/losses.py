@@ -19,7 +19,7 @@ _SMALLEST_MPEG4_PICTURE = 9  # Smaller packets say "repeat the last frame".
 _DV_FRAME_SIZES = (120_000, 144_000)  # Or a multiple, at the higher rates.
 _IVF_FRAME_HEADER = 12
 _DECODER_DELAY = 20  # Frames leave the decoder up to this many packets later.
-
+_LONGEST_DELAY = 600  # Seconds from decoding a frame to showing it, even where few frames come.
 
 _ENDS_EARLY, _GROWING = "the file ends early", "the file was still being written"
 _MISSING, _UNDECODED = "frames are missing", "frames could not be decoded"
@@ -69,7 +69,9 @@ class LossLedger:
         self._packets += 1
         repeat = self._codec == "mpeg4" and packet.size < _SMALLEST_MPEG4_PICTURE
         self._expected += not (packet.is_discard or repeat)
-        return self._is_broken(packet) if self._format == "mpegts" else packet.is_corrupt
+        if self._format == "mpegts":
+            return self._is_broken(packet)
+        return packet.is_corrupt or _is_misplaced(packet)
 
     def _note_place(self, start: int, size: int, padding: int) -> None:
         if self._framing and self._last_end and start - self._last_end > self._framing + padding:
@@ -191,6 +193,13 @@ def _size_of(file: IO[bytes]) -> int:
     size = file.seek(0, os.SEEK_END)
     file.seek(at)
     return size
+
+
+def _is_misplaced(packet: "av.Packet[Any]") -> bool:
+    """A damaged MP4 index puts frames outside the edit list, as if they were cut on purpose."""
+    if not packet.is_discard or packet.pts is None or packet.dts is None:
+        return False
+    return abs(packet.pts - packet.dts) * float(packet.time_base or 0) > _LONGEST_DELAY
 
 
 def _additions(packet: "av.Packet[Any]") -> int:
