@@ -24,7 +24,7 @@ def repeat(clip: Path, out: Path, seconds: float) -> None:
         for turn in range(math.ceil(seconds / (length * (stream.time_base or 1)))):
             for data, pts, dts, is_keyframe in packets:
                 packet = av.Packet(data)
-                packet.stream, packet.time_base = copy, stream.time_base  # type: ignore[assignment]
+                packet.stream, packet.time_base = copy, stream.time_base
                 packet.pts, packet.dts = pts + turn * length, dts + turn * length
                 packet.is_keyframe = is_keyframe
                 target.mux(packet)

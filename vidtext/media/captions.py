@@ -30,5 +30,5 @@ def screens(data: list[tuple[float, bytes]]) -> Iterator[SubtitleSet]:
         for seconds, triples in [*sorted(data, key=lambda pair: pair[0]), (0, b"")]:
             packet = av.Packet(triples) if triples else av.Packet()  # An empty one ends it.
             packet.pts = round(1000 * seconds)
-            if screen := decoder.decode2(packet):  # type: ignore[attr-defined]
+            if screen := decoder.decode2(packet):
                 yield screen

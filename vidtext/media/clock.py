@@ -57,7 +57,7 @@ class Clock:
 
     def hear(self, packet: "av.Packet[Any]") -> None:
         """Sound that plays on through a pause in the picture shows that the pause is real."""
-        if self._may_jump and packet.pts is not None and packet.stream.type == "audio":
+        if self._may_jump and packet.pts is not None and isinstance(packet.stream, av.AudioStream):
             stamp, (first, last) = packet.pts * float(packet.time_base or 0), self._sound
             self._sound = first if abs(stamp - last) < _LONGEST_PAUSE else stamp, stamp
 

@@ -151,7 +151,7 @@ def decoder_for(stream: av.VideoStream, name: str, max_pixels: int) -> av.VideoC
     if transparent and decoder.name in _ALPHA_DECODERS:
         decoder = av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r")  # type: ignore[assignment]
     # Deblocking B-frames costs a sixth of the time, and does nothing for text that stands still.
-    decoder.options = pixel_limit(max_pixels) | {"skip_loop_filter": "bidir"}
+    decoder.options = {**pixel_limit(max_pixels), "skip_loop_filter": "bidir"}
     decoder.thread_count = 1
     return decoder
 

@@ -63,7 +63,7 @@ def _closed_captions(data: list[tuple[float, bytes]]) -> SubtitleTrack:
 
 
 def _add_packet(track: SubtitleTrack, packet: "av.Packet[Any]", zero: float) -> None:
-    if packet.stream.codec_context is None:
+    if packet.stream is None or packet.stream.codec_context is None:
         track.problem = "there is no decoder for it"
         return
     try:

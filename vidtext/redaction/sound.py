@@ -80,7 +80,7 @@ class Sound:
     ) -> Iterator["av.Packet[Any]"]:
         with suppress(av.FFmpegError, IndexError):  # Reading the picture has reported the damage.
             yield from (
-                (packet for packet in source.demux(streams) if packet.size) if streams else ()
+                (packet for packet in source.demux(*streams) if packet.size) if streams else ()
             )
 
     def write_until(self, time: float) -> None:

@@ -81,7 +81,7 @@ class Interior:
         """Whether a character or two have just changed, and nothing else has."""
         now = part_under(frame.grey, self._place)[0]
         changed, self._last = change(now, self._last) > self._least_change, now.copy()
-        is_quiet = np.count_nonzero(changed) < max(_LEAST_SPOT * self._height**2, 2)
+        is_quiet = int(np.count_nonzero(changed)) < max(_LEAST_SPOT * self._height**2, 2)
         quiet_for, self._quiet_for = self._quiet_for, (self._quiet_for + 1) * is_quiet
         if is_quiet or quiet_for < _QUIET_FRAMES:
             return False
