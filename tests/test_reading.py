@@ -59,6 +59,25 @@ def test_the_two_ends_of_a_row_that_were_found_apart_are_read_as_one(extractor):
     assert {reading.symbols for reading in readings} == {text}
 
 
+@pytest.mark.parametrize("header", ["white", "#2456a8"])
+@pytest.mark.parametrize("step", [2, 5, -2, -5])
+def test_rows_that_scroll_under_a_header_or_out_from_it_come_once_and_whole(
+    extractor, header, step
+):
+    rows = ["the left half of the fifth field", "Kilts of tall folk", "a faithful old friend"]
+    page, font = Image.new("RGB", (400, 400), "white"), ImageFont.truetype(DEJAVU, 18)
+    for number, text in enumerate(rows):
+        ImageDraw.Draw(page).text((30, 70 + 31 * number), text, "#111", font)
+    pictures = []
+    for top in [0] * 8 + list(range(0, 130, abs(step))):
+        picture = page.crop((0, top, 400, top + 200))
+        ImageDraw.Draw(picture).rectangle((0, 0, 400, 56), header)
+        pictures.append(np.asarray(picture))
+    result = extractor.extract(np.stack(pictures[:: 1 if step > 0 else -1]), fps=25)
+    assert sorted(line.text for line in result.lines) == sorted(rows)
+    assert step < 0 or not result.unread
+
+
 def test_a_headline_that_rises_from_behind_a_panel_is_read_whole(extractor):
     text, font = "Storm stops ferry company", ImageFont.truetype(DEJAVU, 26)
 

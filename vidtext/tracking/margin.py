@@ -18,6 +18,8 @@ from vidtext.tracking.strokes import Strokes
 _NEAREST, _FARTHEST = 0.08, 1.1  # From the row's end, in its heights.
 _LEAST_INK, _MOST_INK = 0.02, 0.6  # Shares of the margin.
 _LEAST_SPOT = 0.008  # Of a square as high as the row: a dot.
+_LEAST_TIPS = 0.01  # Of a row's length: the tops of a few tall letters.
+_OTHER_GROUND = 0.2  # Of the ink's contrast.
 _QUIET_FRAMES = 2  # Before a spot counts: a busy ground would keep making them.
 _SCAN_LINES = 7
 _PAUSES = (0.1, 0.3, 1.0, 2.0)  # Seconds.
@@ -91,22 +93,30 @@ class Interior:
 
 
 class Edges:
-    """The lines just above and below a row, which may be sliding out from behind a panel."""
+    """The bands just above and below a row, which may be sliding out from behind a panel."""
 
     def __init__(self, frame: Frame, row: Rect, strokes: Strokes) -> None:
         self._ink, self._contrast, self._checks_left = strokes.ink, strokes.contrast, EDGE_CHECKS
-        self._at_first = {side: self._inked(frame, row, side) for side in (-1, 1)}
+        self._at_first = {side: self._shares(frame, row, side) for side in (-1, 1)}
 
     def hid_ink(self, frame: Frame, row: Rect, risen: float) -> bool:
         """Whether more ink has followed a row that has `risen` by so many pixels, or fallen."""
         if not self._checks_left or abs(risen) < 0.2 * row.height or row.angle:
             return False
         side = 1 if risen > 0 else -1
-        has_more = self._inked(frame, row, side) > self._at_first[side] + _LEAST_INK / 2
+        (ink, shade), (first_ink, first_shade) = (
+            self._shares(frame, row, side),
+            self._at_first[side],
+        )
+        if abs(shade - first_shade) > _OTHER_GROUND * self._contrast:
+            first_ink = 0  # That was the panel, which may be as dark as the ink.
+        has_more = ink > first_ink + _LEAST_TIPS
         self._checks_left = (self._checks_left - 1) * has_more
         return has_more
 
-    def _inked(self, frame: Frame, row: Rect, side: int) -> float:
-        line = Rect(row.x, row.y + side * (0.6 * row.height + 1), row.length, 0)
-        is_ink = abs(part_under(frame.grey, line)[0] - self._ink) < 0.3 * self._contrast
-        return int(np.count_nonzero(is_ink)) / is_ink.size
+    def _shares(self, frame: Frame, row: Rect, side: int) -> tuple[float, float]:
+        """Return the share of a band's columns that hold ink, and its mean grey level."""
+        band = Rect(row.x, row.y + side * (0.55 * row.height + 1), row.length, 0.1 * row.height)
+        shades = part_under(frame.grey, band)[0]
+        is_ink = (abs(shades - self._ink) < 0.5 * self._contrast).any(0)
+        return int(np.count_nonzero(is_ink)) / is_ink.size, float(shades.mean())

@@ -25,6 +25,7 @@ NUDGE = 2.5  # Pixels. Other text on the same strokes may fit best a little to o
 AT_REST = 0.15  # After standing this long, a row moves only together with something else.
 STOPPED = 0.6  # Without a step for this long, it is no longer moving.
 COASTING = 0.5  # How long a blurred or hidden sign is carried along by the camera's motion.
+SLIVER = 0.8  # Of a row's height. With less in view, it may read as anything.
 TICKER_TRAVEL, TICKER_TIME = 6.0, 0.7  # A title that flies in does less of one or the other.
 
 # Reading again.

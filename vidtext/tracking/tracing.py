@@ -1,11 +1,28 @@
 """Walks a new track back through earlier frames, to the first that shows it."""
 
+from vidtext.geometry import STILL, Rect
+from vidtext.recognition.read import SURE
 from vidtext.selection.select import change
 from vidtext.tracking import parameters as p
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History, dated
 from vidtext.tracking.locating import locate
 from vidtext.tracking.track import Track
+
+
+def is_sliver(new: Follower, place: Rect, old: Track, history: History) -> bool:
+    """Whether a new track is what still shows of an `old` one, which has slid under a header."""
+    now, rect = history.frame.time, new.rect
+    has_slid = now - old.end < p.STOPPED and old.moves_at(old.end) and not old.is_scene_text
+    is_part = rect.height < p.SLIVER * place.height and rect.share_inside(place) > 0.7
+    if not (has_slid and is_part and new.track.text.confidence < min(old.text.confidence, SURE)):
+        return False
+    # Other text, which has come there by a cut or a jump, was not sliding along a moment ago.
+    for frame, _ in history.backwards(now - p.AT_REST):
+        step = new.strokes.search(frame.grey, STILL, round(2 * place.height))
+        if step.shift.imag and new.strokes.match(frame.grey, step).share > p.PRESENT:
+            return True
+    return False
 
 
 def trace_back(

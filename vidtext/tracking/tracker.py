@@ -19,7 +19,7 @@ from vidtext.tracking.differences import is_marred
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History
 from vidtext.tracking.observation import Observation, Request
-from vidtext.tracking.tracing import trace_back
+from vidtext.tracking.tracing import is_sliver, trace_back
 from vidtext.tracking.track import Ending, Track
 from vidtext.tracking.verdict import Judge, Verdict
 
@@ -295,16 +295,19 @@ class Tracker:
         for seen in sorted(fresh, key=_precedence, reverse=True):
             read = [follower.rect for follower in self._met(seen) if follower.read_at == now]
             if not any(seen.rect.repeats(rect) for rect in read):
-                before = [t for rect, t in recent.near(seen.rect) if rect.on_same_row(seen.rect)]
-                self._start(seen, before, moved)
+                self._start(seen, list(recent.near(seen.rect)), moved)
 
-    def _start(self, seen: Observation, before: list[Track], moved: list[Track]) -> None:
-        """`before` have lately ended in its place; `moved` may have been there."""
+    def _start(
+        self, seen: Observation, ended: list[tuple[Rect, Track]], moved: list[Track]
+    ) -> None:
+        """Tracks have lately `ended` near it; those that have `moved` may have been there."""
         frame, judge = self.history.frame, self._judge
+        before = [old for rect, old in ended if rect.on_same_row(seen.rect)]
         follower = Follower(frame, seen)
         track = follower.track
         crossed = [f for f in self._near(seen) if seen.rect.crosses(f.rect) and self._is_text(f)]
         track.is_echo = splitting.is_read_across(seen, [f.rect for f in crossed if not f.changed])
+        track.is_echo |= any(is_sliver(follower, *old, self.history) for old in ended)
         for other in self._near(seen):
             if other.lost_at is None and seen.rect.overlap(other.rect) > 0.6:
                 self._share_ink(track, other)
