@@ -47,6 +47,18 @@ def test_a_box_behind_one_word_is_a_highlight_and_behind_more_another_cue(extrac
     assert extractor.extract(image).text == parting.join(["hold the", boxed, "for them"])
 
 
+def test_shaded_panels_in_the_middle_of_the_picture_are_two_lines(extractor):
+    shades = np.random.default_rng(0).integers(70, 170, (24, 128, 3), np.uint8)
+    image, font = Image.fromarray(shades).resize((640, 120)), ImageFont.truetype(DEJAVU, 22)
+    draw = ImageDraw.Draw(image)
+    for y in range(40, 80):
+        draw.line((160, y, 320, y), (230 - y, 100 - y, 110 - y))
+        draw.line((320, y, 480, y), (90 - y, 100 - y, 150 - y))
+    draw.text((309, 60), "Jane Miller", "white", font, "rm")
+    draw.text((331, 60), "Our editor", "white", font, "lm")
+    assert extractor.extract(image).text == "Jane Miller\nOur editor"
+
+
 def test_the_two_ends_of_a_row_that_were_found_apart_are_read_as_one(extractor):
     text, font = "winter.season.tickets.example.org", ImageFont.truetype(DEJAVU, 26)
     shades = np.random.default_rng(0).integers(150, 256, (12, 64, 3), np.uint8)

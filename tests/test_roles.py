@@ -209,3 +209,15 @@ def test_name_captions_and_a_slide_s_last_bullets_are_no_subtitles():
 def test_quick_captions_in_capitals_with_pauses(box):
     lines = [line(f"SO TODAY I WANTED {n}", 1.2 * n, 1.2 * n + 1, box) for n in range(7)]
     assert {x.role for x in judged(lines)} == {"subtitle"}
+
+
+@pytest.mark.parametrize("text", ["[APPLAUSE]", "(Laughter)", "♪ Hallelujah ♪"])
+def test_a_lone_sound_that_lasts_is_a_subtitle(text):
+    assert judged([line(text, 2, 9, (0.4, 0.85, 0.6, 0.9))])[0].role == "subtitle"
+
+
+def test_rows_that_are_replaced_in_turn_are_not_shown_early():
+    boxes = (0.28, 0.78, 0.72, 0.84), (0.28, 0.87, 0.72, 0.93)
+    lines = [line(text, n, n + 2, boxes[n % 2]) for n, text in enumerate(ROWS)]
+    cues = Edits().cues(lines)
+    assert [min(c.start for c in cues if text in c.text) for text in ROWS] == [0, 1, 2]

@@ -430,3 +430,34 @@ def test_cues_that_differ_in_one_character(read, texts, left_aligned):
     look = {"place": (0.4, 0.87), "left_aligned": left_aligned}
     captions = [Caption(text, n, n + 1, **look) for n, text in enumerate(texts)]
     assert timed(read(captions, len(texts))) == [(c.text, c.start, c.end) for c in captions]
+
+
+def test_a_goal_beside_a_running_clock_begins_a_new_line(extractor):
+    def show(time):
+        text = f"ARS {int(time >= 4.6)}-0 CHE 12:{10 + int(time)}"
+        return [Caption(text, place=(0.05, 0.1), size=0.06, font=DEJAVU, **ON_PANEL)]
+
+    assert timed(extractor.extract(frames(show, 9, rate=10))) == [
+        ("ARS 0-0 CHE 12:10", 0, 4.6),
+        ("ARS 1-0 CHE 12:14", 4.6, 9),
+    ]
+
+
+def test_a_row_is_not_cut_where_a_table_stood_before_it(extractor):
+    font = ImageFont.truetype(DEJAVU.with_name("DejaVuSansMono.ttf"), 20)
+    texts, pictures = ["ABC      XYZ       KLM", "it is by far the best of all"], []
+    for text in texts:
+        picture = Image.new("RGB", (480, 96), "black")
+        ImageDraw.Draw(picture).text((20, 30), text, "white", font)
+        pictures += [np.asarray(picture)] * 20
+    lines = extractor.extract(np.stack(pictures), fps=25).lines
+    assert [line.text for line in lines] == [*texts[0].split(), texts[1]]
+
+
+def test_a_caret_that_leaves_a_letter_its_strokes_makes_no_new_line(extractor):
+    text, page = "again the preachers cross over", Image.new("RGB", (480, 96), "white")
+    ImageDraw.Draw(page).text((20, 30), text, "black", ImageFont.truetype(DEJAVU, 20))
+    pointed = page.copy()
+    ImageDraw.Draw(pointed).line((286, 36, 286, 52), "black", 2)
+    pictures = np.stack([page] * 10 + [pointed] * 8 + [page] * 3)
+    assert timed(extractor.extract(pictures, fps=15)) == [(text, 0, 1.4)]

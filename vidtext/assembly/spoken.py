@@ -19,6 +19,7 @@ _SLOWEST, _SPOKEN, _FASTEST = 2.5, 5, 60  # Letters a second. A headline stays u
 _BREATH, _LINGERING = 0.35, 5.0  # Seconds: between two cues, and for which a short one stays.
 _QUICK = 8.0  # Seconds, within which three more cues make a quick succession.
 _DASH = re.compile(r"[-—] ?\w")  # Before each of two speakers.
+_SOUND = re.compile(r"[\[(♪♫]")  # Opens a cue for the deaf: [APPLAUSE].
 _ADDRESS = re.compile(r"@\w|\w\.(com|org|net|tv)\b|www\.|://", re.IGNORECASE)
 _KANA = re.compile("[ぁ-ー ]+")
 _STOPS = tuple(".,?!…。，？！؟،।")
@@ -231,7 +232,8 @@ def _is_name(line: Line) -> bool:
     """Whether it has a name's capitals, or a heading's, and no end of a sentence."""
     words = [word for word in line.text.split() if word[0].isalpha()]
     is_capitalized = 3 * sum(word[0].isupper() for word in words) >= 2 * len(words)
-    return is_capitalized and not line.text.endswith(_STOPS) and not _DASH.match(line.text)
+    is_cue = line.text.endswith(_STOPS) or _DASH.match(line.text) or _SOUND.match(line.text)
+    return is_capitalized and not is_cue
 
 
 def _is_name_tag(line: Line) -> bool:

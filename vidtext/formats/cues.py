@@ -62,15 +62,17 @@ def _cut_at_changes(rows: list[Line]) -> list[Line]:
         if are_spoken and passages.row_distance(rows[upper], rows[lower]) is not None:
             stacked[upper].append(rows[lower])
             stacked[lower].append(rows[upper])
-    parts = []
+    changes: dict[int, set[float]] = defaultdict(set)
     for index, row in enumerate(rows):
-        changes = {
-            new.start
-            for old, new in permutations(stacked[index], 2)
-            if passages.are_level(old, new)
-            and row.start + AT_ONCE < old.end < new.start + 0.05 < row.end - AT_ONCE
-        }
-        times = pairwise([row.start, *sorted(changes), row.end])
+        for old, new in permutations(stacked[index], 2):
+            is_within = row.start + AT_ONCE < old.end < new.start + 0.05 < row.end - AT_ONCE
+            if is_within and passages.are_level(old, new):
+                changes[id(row)].add(new.start)
+                if old.start + AT_ONCE < row.start:  # Or the row would be shown before its time.
+                    changes[id(old)].add(row.start)
+    parts = []
+    for row in rows:
+        times = pairwise([row.start, *sorted(changes[id(row)]), row.end])
         parts += [replace(row, start=start, end=end) for start, end in times]
     return parts
 

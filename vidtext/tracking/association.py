@@ -16,11 +16,18 @@ from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking import parameters as p
-from vidtext.tracking.differences import STRAY_MARKS, Difference, Edit, registered, take_turns
+from vidtext.tracking.differences import (
+    LONG_ROW,
+    STRAY_MARKS,
+    Difference,
+    Edit,
+    registered,
+    take_turns,
+)
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History, dated
 from vidtext.tracking.observation import Observation
-from vidtext.tracking.splitting import PANEL_CONTRAST, PLAIN, ground
+from vidtext.tracking.splitting import FLAT, PANEL_CONTRAST, PLAIN, ground
 from vidtext.tracking.strokes import Strokes
 from vidtext.tracking.votes import Character, Text, extent, spelled
 
@@ -177,7 +184,7 @@ class Comparison:
             return False
         if edit.sureness < 0.8 and time - track.start < p.BRIEF:
             return False  # It is still fading or flying in.
-        if follower.was_exact and edit.legibility > SURE:
+        if self._plainness(edit) > SURE:
             return True  # The new character may have all the strokes of the old.
         unsure, sure = p.REPLACED_LOSS
         needed = unsure + (sure - unsure) * self._sureness(edit)
@@ -185,7 +192,15 @@ class Comparison:
 
     def _sureness(self, edit: Edit) -> float:
         """On a quiet ground, doubt between look-alikes, or nearby, does not weaken an edit."""
-        return max(edit.sureness, edit.legibility * self.follower.was_exact)
+        return max(edit.sureness, self._plainness(edit))
+
+    def _plainness(self, edit: Edit) -> float:
+        """On a page, ink on one small letter is far more often a pointer than a new line."""
+        if not self.follower.was_exact:
+            return 0.0
+        is_prose = len(self.difference.kept) >= LONG_ROW and all(c.text.islower() for c in edit.old)
+        is_page = is_prose and ground(self.grey, self.follower.rect)[1] < FLAT
+        return 0.0 if is_page else edit.legibility
 
     def _is_hidden(self, edit: Edit) -> bool:
         """Whether something stands in front of the letters that have gone from a plain ground."""

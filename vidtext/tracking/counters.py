@@ -13,6 +13,8 @@ from vidtext.tracking.votes import Text
 
 _MOST_VALUES, _MOST_NEW_DIGITS = 10, 2
 _NUMBER = re.compile(r"\d[\d,.:]*")
+_SCORE = re.compile(r"(?<![\d:/.-])\d{1,3} ?- ?\d{1,3}(?![\d:/.-])")
+_SCORE_OR_NUMBER = re.compile(f"({_SCORE.pattern})|{_NUMBER.pattern}")
 _CLOCK, _WITH_SECONDS = re.compile(r"\d:\d\d"), re.compile(r"\d:\d\d:\d\d")
 _AMOUNT = re.compile(r"[$€£¥₹]|\d,\d{3}\b")
 
@@ -24,8 +26,13 @@ class Value(NamedTuple):
 
 
 def _skeleton(symbols: str) -> str:
-    """What stays the same from value to value, even if a colon is missed."""
-    return _NUMBER.sub("0", symbols.strip(STRAY_MARKS)).replace(" ", "")
+    """What stays the same from value to value, even if a colon is missed. A score does."""
+    masked = _SCORE_OR_NUMBER.sub(lambda number: number[1] or "0", symbols.strip(STRAY_MARKS))
+    return masked.replace(" ", "")
+
+
+def may_count(word: str) -> bool:
+    return bool(_NUMBER.search(word)) and not _SCORE.fullmatch(word)
 
 
 def _number(symbols: str) -> int:

@@ -15,7 +15,7 @@ from vidtext.tracking.votes import Character, Characters, Text, aligned, extent,
 
 STRAY_MARKS = " *<>|\\/~^_=+'`•-"  # What a cursor, or something behind the row, may be read as.
 _MOST_ZOOM = 1.5
-_SHORT_WORD, _LONG_ROW = 4, 10  # Characters.
+_SHORT_WORD, LONG_ROW = 4, 10  # Characters.
 GARBLED_AT_ONCE = 3  # Characters, by a pointer or a wipe's edge.
 
 
@@ -105,7 +105,7 @@ def is_marred(text: str, other: str) -> bool:
     """Whether two long rows differ only as if a pointer had hidden a letter or two of one."""
     numbers = ["".join(filter(str.isdigit, row)) for row in (text, other)]
     counts_on = numbers[0] != numbers[1] and len(numbers[0]) == len(numbers[1])
-    is_long = min(len(text), len(other)) >= _LONG_ROW
+    is_long = min(len(text), len(other)) >= LONG_ROW
     return is_long and not counts_on and Levenshtein.distance(text, other) <= GARBLED_AT_ONCE
 
 

@@ -7,6 +7,7 @@ from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE
 from vidtext.tracking import parameters as p
 from vidtext.tracking import votes
+from vidtext.tracking.counters import may_count
 from vidtext.tracking.locating import Effort, Place, locate
 from vidtext.tracking.margin import Edges, Interior, Margin
 from vidtext.tracking.motion import Motion
@@ -217,7 +218,7 @@ class Follower:
         if self.track.last_text is not None:
             # A counter's digits change all the time, but the words around them must not.
             words = votes.words(self.seen.text.characters)
-            fixed = [c for word in words if not any(c.text.isdigit() for c in word) for c in word]
+            fixed = [c for word in words if not may_count(votes.spelled(word)) for c in word]
             losses = strokes.losses(sudden, [(c.left, c.right) for c in fixed])
             return match.share < p.PRESENT / 2 or bool((losses > 2 * p.ALARM_LOSS).any())
         if match.share < p.PRESENT or self.is_sliding:

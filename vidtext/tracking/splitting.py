@@ -14,13 +14,13 @@ from vidtext.text.alphabet import is_cjk
 from vidtext.tracking import votes
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.observation import Observation
-from vidtext.tracking.parameters import BRIEF, CONFLICT
+from vidtext.tracking.parameters import BRIEF, CONFLICT, FOUND_ELSEWHERE
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _SHADED_GAP = 0.75  # The same on uneven ground, which may be the scene and no panel.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK, spaced letters, bullets.
-PANEL_CONTRAST, PLAIN, _FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
+PANEL_CONTRAST, PLAIN, FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
 _CENTRED = 0.02  # Of the picture's width.
 _FASTEST = 24  # Pixels a frame.
 
@@ -28,15 +28,18 @@ _FASTEST = 24  # Pixels a frame.
 def split(
     seen: Observation, frame: Frame, previous: Frame | None, met: list[Follower]
 ) -> list[Observation]:
-    """`met` are the tracks in its place. Fields that were apart stay so as their values change."""
+    """`met` are the tracks in its place. Two fields stay apart while one of them remains."""
     if len(seen.text.candidates) < 2 or seen.rect.angle:
         return [seen]
     stood = [f for f in met if frame.time - f.track.start >= BRIEF]
     # The end of one row shifts when a letter in it changes, and is no ticker.
     is_one = any(f.was_whole and seen.rect.share_inside(f.rect) > 0.7 for f in stood)
     parts = _by_motion(seen, frame, previous) if previous and not is_one else [seen]
-    fields = sorted(f.rect.spans(0)[0] for f in stood)
-    seams = [(left[1] + right[0]) / 2 for left, right in pairwise(fields)]
+    seams = [
+        (left.rect.spans(0)[0][1] + right.rect.spans(0)[0][0]) / 2
+        for left, right in pairwise(sorted(stood, key=lambda f: f.rect.x))
+        if max(left.place.match.share, right.place.match.share) > FOUND_ELSEWHERE
+    ]
     return [piece for part in parts for piece in _by_gaps(part, frame, seams)]
 
 
@@ -124,13 +127,16 @@ def _is_caption(row: Rect, words: list[list[votes.Character]], frame: Frame) -> 
         return False
     tops, bottoms = zip(*((word[0].top, word[0].bottom) for word in words), strict=True)
     is_one_size = np.ptp([tops, bottoms], axis=1).max() < 0.4 * row.height
-    boxed = []
-    for place in map(votes.extent, words):
-        (near, spread), (far, _) = (
-            ground(frame.grey, place.grown(0, k * row.height)) for k in (0, 1)
-        )
-        boxed.append(spread < _FLAT and abs(near - far) >= PANEL_CONTRAST)
+    boxed = [_is_boxed(votes.extent(word), row.height, frame.grey) for word in words]
     return bool(is_one_size) and not any(map(all, pairwise(boxed)))
+
+
+def _is_boxed(word: Rect, height: float, grey: Pixels) -> bool:
+    """Whether the ground is even along a word, and another above and below. It may be shaded."""
+    near, far = (_rim(grey, word.grown(0, k * height)).astype(np.int16) for k in (0, 1))
+    low, middle, high = np.percentile(near, (25, 50, 75), axis=1)
+    apart = np.median(abs(far - middle[:, None]), axis=1)
+    return bool((high - low).max() < FLAT and apart.min() > 3 * FLAT)
 
 
 def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
@@ -142,7 +148,7 @@ def _panel_edge(words: list[list[votes.Character]], grey: Pixels) -> int | None:
         return None
     grounds = [ground(grey, votes.extent(word)) for word in words]
     sides = [abs(level - first) > abs(level - last) for level, _ in grounds]
-    flat = sum(spread < _FLAT for _, spread in grounds) > len(words) / 2
+    flat = sum(spread < FLAT for _, spread in grounds) > len(words) / 2
     return sides.index(True) if flat and sides == sorted(sides) else None
 
 
@@ -165,20 +171,24 @@ def _differ_in_ground(
     # Two flat panels may be about as bright, and differ in hue.
     for channel in frame.colour.transpose(2, 0, 1):
         (left, left_spread), (right, right_spread) = (ground(channel, side) for side in sides)
-        if abs(left - right) > 2 * PANEL_CONTRAST and max(left_spread, right_spread) < 2 * _FLAT:
+        if abs(left - right) > 2 * PANEL_CONTRAST and max(left_spread, right_spread) < 2 * FLAT:
             return True
     (left, left_spread), (right, right_spread) = (ground(frame.grey, side) for side in sides)
     plainer, busier = sorted((left_spread, right_spread))
-    if plainer < _FLAT:  # A flat panel's level is known exactly, so a small step tells.
-        return abs(left - right) > 3 * _FLAT
+    if plainer < FLAT:  # A flat panel's level is known exactly, so a small step tells.
+        return abs(left - right) > 3 * FLAT
     return abs(left - right) > PANEL_CONTRAST and busier < PLAIN and gap > _SHADED_GAP
 
 
 def ground(grey: Pixels, rect: Rect) -> tuple[float, float]:
     """Return the grey level above and below some text, and its spread."""
-    rim = np.sort(part_under(grey, rect.grown(0, 0.08 * rect.height + 1))[0][[0, -1]], None)
+    rim = np.sort(_rim(grey, rect), None)
     low, middle, high = (int(rim[len(rim) * quarter // 4]) for quarter in (1, 2, 3))
     return middle, high - low
+
+
+def _rim(grey: Pixels, rect: Rect) -> Pixels:
+    return part_under(grey, rect.grown(0, 0.08 * rect.height + 1))[0][[0, -1]]
 
 
 def _is_still(place: Rect, grey: Pixels, before: Pixels) -> bool:
