@@ -50,12 +50,13 @@ def contrasting(luma: float, least: float, rng: random.Random) -> Floats:
     return random_colour(rng, 0, max(luma - least, 0))
 
 
-def random_style(behind: Pixels, rng: random.Random) -> Style:
-    """Choose a look that a person could read over `behind`."""
+def random_style(behind: Pixels, rng: random.Random, outlined: bool = False) -> Style:
+    """Choose a look that a person could read over `behind`. Over other text, that is `outlined`."""
     sample = behind[::3, ::3].astype(np.float32)
     grey = sample @ LUMA if sample.ndim == 3 else sample
     luma, clutter = float(grey.mean()), float(grey.std())
     kind = rng.choices(["plain", "outline", "shadow", "box", "glow"], [52, 25, 10, 10, 3])[0]
+    kind = "outline" if outlined else kind
     by_hue = kind == "plain" and sample.ndim == 3 and rng.random() < 0.2
     if by_hue:
         fill = np.array(rng.choice(_VIVID), np.float32)
@@ -80,18 +81,24 @@ def random_style(behind: Pixels, rng: random.Random) -> Style:
     second_fill = None
     if rng.random() < 0.13:
         second_fill = fill + (random_colour(rng) - fill) * (0.6 if kind == "outline" else 0.4)
+    outline = rng.choice([rng.uniform(0.02, 0.07), rng.uniform(0.03, 0.13)])
+    can_be_hollow = kind == "outline" and not outlined and abs(float(edge @ LUMA) - luma) > 70
+    opacity = 1.0
+    if rng.random() < 0.13 and clutter < 35 and not outlined:
+        # A watermark may be as faint as its ground is calm.
+        faintest = 0.45 if by_hue else min(0.45, (22 + 1.5 * clutter) / max(float(apart.mean()), 1))
+        opacity = rng.uniform(faintest, rng.choice([0.5, 0.9]))
     depth = rng.uniform(-0.1, 0.12), rng.uniform(-0.05, 0.12)
     return Style(
         fill=fill,
         second_fill=second_fill,
         edge=edge,
-        outline=rng.choice([rng.uniform(0.02, 0.07), rng.uniform(0.03, 0.13)])
-        * (kind == "outline"),
+        outline=max(outline, 0.05 * outlined) * (kind == "outline"),
         glow=rng.uniform(0.04, 0.14) * (kind == "glow"),
         shadow=shadow,
         box=rng.choice([1, 1, rng.uniform(0.55, 0.9)]) * (kind == "box"),
-        opacity=rng.uniform(0.45, 0.9) if rng.random() < 0.1 and clutter < 35 else 1,
-        hollow=kind == "outline" and abs(float(edge @ LUMA) - luma) > 70 and rng.random() < 0.1,
+        opacity=opacity,
+        hollow=can_be_hollow and rng.random() < 0.1,
         poisson=kind == "plain" and not by_hue and rng.random() < 0.15,
         by_hue=by_hue,
         extrusion=depth if kind in ("shadow", "outline") and rng.random() < 0.12 else None,

@@ -15,6 +15,7 @@ from models.synth.languages import CJK_LANGUAGES
 from models.synth.paint import Style, paint, random_style
 from models.synth.typeset import Row, Setting, Typesetter
 from models.synth.warp import Arc
+from vidtext.geometry import Rect
 from vidtext.inference.pixels import Floats, Pixels
 from vidtext.text.alphabet import STACKED
 
@@ -69,9 +70,35 @@ class SceneMaker:
             words += _place(picture, self.block(size, width, rng), taken, rng)
         for _ in range(rng.choice([0, 1, 2, 3]) * bool(blocks)):
             words += _place(picture, self.lone_word(smallest, rng), taken, rng)
+        shown = np.concatenate(words)
+        for _ in range(2 * (rng.random() < 0.2)):
+            shown = self._with_cue_on_top(picture, shown, rng)
         if rng.random() < 0.18:
             picture = filmed(picture, rng, 0.6)
-        return sort_out(degrade(picture, rng, 0.6), np.concatenate(words))
+        return sort_out(degrade(picture, rng, 0.6), shown)
+
+    def _with_cue_on_top(self, picture: Pixels, words: Floats, rng: random.Random) -> Floats:
+        """Paint a row across one of the words, as a subtitle on a sign. Return what still shows."""
+        signs = words[(words[:, 3] > 14) & (np.abs(words[:, 4]) < 0.2) & (words[:, 2] > 40)]
+        if not len(signs):
+            return words
+        x, y, length, height, _ = rng.choice(signs.tolist())
+        row = rng.choice(self._paragraph(rng))
+        if STACKED in row.words[0]:
+            return words
+        zoom = max(min(height * rng.uniform(0.5, 1.3), 44), 15) / row.size
+        cue = _stack([_cut(row.scaled(zoom, zoom), picture.shape[1])], rng)
+        x += rng.uniform(-0.5, 0.5) * length - rng.uniform(0.1, 0.9) * cue.mask.shape[1]
+        y += rng.uniform(-0.9, 0.9) * height - cue.mask.shape[0] / 2
+        spot = round(x), round(y)
+        if not (view := region(picture, cue, spot)).size:
+            return words
+        stamp(picture, cue, spot, random_style(view, rng, outlined=True))
+        on_top = cue.words + np.array([*spot, 0, 0, 0], np.float32)
+        hidden = (
+            sum(Rect(*w).share_inside(Rect(*c)) for c in on_top.tolist()) for w in words.tolist()
+        )
+        return np.concatenate([words[np.array(list(hidden)) < 0.55], on_top])
 
     def background(
         self, width: int, height: int, rng: random.Random, texture: float = 0.25

@@ -56,9 +56,10 @@ def synthetic_strip(
     height, width = mask.shape
     flat = scene or row.size < _EM
     behind = backgrounds.sample(width, height, rng, 0.3 if flat else 0.6, busy=0.25)
-    if not flat and rng.random() < 0.035:
-        behind = _with_large_text(behind, row, rng)
-    style = random_style(behind, rng)
+    zoom = 0.9 * 6.5 ** rng.random() ** 1.4 if not flat and rng.random() < 0.075 else 0
+    if zoom:
+        behind = _with_other_text(behind, row, zoom, rng)
+    style = random_style(behind, rng, outlined=0 < zoom < 2.2)
     picture = paint(behind, mask, row.size, style, _panel(mask, box, rng) if style.box else None)
     if language == "code" and not style.box and rng.random() < 0.4:
         _highlight(picture, behind, mask, row.size, rng)
@@ -246,14 +247,18 @@ def _with_surroundings(row: Row, tight: bool, rng: random.Random) -> tuple[Pixel
     return mask, (left, top, left + width, top + height)
 
 
-def _with_large_text(behind: Pixels, row: Row, rng: random.Random) -> Pixels:
-    """Paint part of a much larger text, such as a title that a cue lies over."""
-    zoom, (height, width) = rng.uniform(1.8, 6), row.mask.shape
+def _with_other_text(behind: Pixels, row: Row, zoom: float, rng: random.Random) -> Pixels:
+    """Paint part of a title or sign for the row to lie over: its own ink, moved and enlarged."""
+    height, width = row.mask.shape
     left = -rng.random() * max(zoom * width - behind.shape[1], 0)
-    top = rng.uniform(0.5 * len(behind) - zoom * height, 0.5 * len(behind))
+    left += rng.uniform(-0.5, 0.5) * behind.shape[1] * (rng.random() < 0.5)
+    top = rng.uniform(0.35 * len(behind) - zoom * height, 0.65 * len(behind))
     matrix = np.array([[zoom, 0, left], [0, zoom, top]])
-    mask = cv2.warpAffine(row.mask, matrix, behind.shape[1::-1])
-    return paint(behind, mask, row.size, random_style(behind, rng), None)
+    ink = np.roll(row.mask, rng.randrange(width), 1)
+    board = np.full_like(ink, 255)
+    mask, board = (cv2.warpAffine(layer, matrix, behind.shape[1::-1]) for layer in (ink, board))
+    board = cv2.dilate(board, np.ones((9, 15), np.uint8))
+    return paint(behind, mask, row.size, random_style(behind, rng), board)
 
 
 def _strike_through(picture: Pixels, box: Edges, colour: list[float], rng: random.Random) -> None:
