@@ -134,6 +134,11 @@ class Frame:
         self.bytes += 3 * self.width * self.height
         return self.scaled(*self.size)
 
+    def retouched(self, colour: Pixels) -> "Frame":
+        """The same moment, with other pixels."""
+        picture = av.VideoFrame.from_numpy_buffer(colour, "rgb24")
+        return Frame(picture, self.time, self.end, Scalers(), Presentation())
+
     def forget_colour(self) -> None:
         """Free `colour`, which takes twice the memory of the picture itself."""
         if vars(self).pop("colour", None) is not None:

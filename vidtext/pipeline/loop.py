@@ -11,18 +11,21 @@ from vidtext.assembly.interim import InterimReporter
 from vidtext.assembly.reporter import Reporter
 from vidtext.assembly.style import style_of
 from vidtext.detection.find import FoundWord, WordFinder
-from vidtext.detection.rows import group_rows
+from vidtext.detection.rows import Row, group_rows
 from vidtext.geometry import Rect
 from vidtext.inference.pixels import CELL
 from vidtext.media.frame import Frame
 from vidtext.options import Options
 from vidtext.pipeline.reader import Reader
 from vidtext.pipeline.shown import Searched
+from vidtext.recognition.read import Reading
 from vidtext.recognition.recognize import Recognizer
 from vidtext.results import Event, Problem, Stats
 from vidtext.selection.regions import RegionPicker, Regions
 from vidtext.selection.select import Selector, change
 from vidtext.text.scripts import Script
+from vidtext.tracking.covered import touches, without
+from vidtext.tracking.observation import Request
 from vidtext.tracking.track import Track
 from vidtext.tracking.tracker import Tracker
 from vidtext.tracking.verdict import Judge, Verdict
@@ -83,7 +86,7 @@ class FrameLoop:
             tracker.hold(frame)
             return False
         is_first, self._examined = self._examined is None, frame
-        tracker.confirm(self._read(frame, tracker.follow(frame)))
+        tracker.confirm(self._read_for(tracker, tracker.follow(frame)))
         history = tracker.history
         about_to_forget = history.is_full and history.oldest > picker.swept_at
         closely = is_first or tracker.has_new_signs
@@ -96,7 +99,7 @@ class FrameLoop:
         if self._state:
             tracker, picker = self._state
             last = tracker.history.frame
-            tracker.confirm(self._read(last, tracker.look_last()))
+            tracker.confirm(self._read_for(tracker, tracker.look_last()))
             self._search(last, picker.sweep(last, in_full=True))
             tracker.end_all(last.end if time is None else time)
             self._finished = self.take_finished()
@@ -117,10 +120,14 @@ class FrameLoop:
         assert self._state is not None
         tracker, picker = self._state
         wanted = Regions(tracker.wanted + selected.fresh, selected.restless)
-        words = []
+        words, rows = [], []
         if any(wanted) and not self._must_stop():
-            words = self._find(frame, wanted, tracker.known, closely)
-        readings = self._read(frame, tracker.plan(group_rows(words)))
+            words = self._find(tracker.view, wanted, tracker.known, closely)
+            if on_top := self._look_on_top(tracker, rows := group_rows(words)):
+                wanted = Regions(wanted.fresh + on_top, wanted.restless)
+                words = self._find(tracker.view, wanted, tracker.known, closely)
+                rows = group_rows(words)
+        readings = self._read_for(tracker, tracker.plan(rows))
         tracker.update(readings)
         if words and readings:
             recognizer = self._stages.recognizer
@@ -135,6 +142,18 @@ class FrameLoop:
             for track, rect in fresh:
                 if self._stages.judge(track) is Verdict.TEXT and not track.is_scene_text:
                     track.style = astuple(style_of(frame, rect))
+
+    def _read_for(self, tracker: Tracker, requests: list[Request]) -> list[Reading]:
+        return self._read(tracker.view, requests) if requests else []
+
+    def _look_on_top(self, tracker: Tracker, detected: list[Row]) -> list[Rect]:
+        """Erase the rows that new text may lie on, and read what is left. Return where it does."""
+        if not (below := tracker.maybe_covered(detected)):
+            return []
+        view, places = without(tracker.view, below), [follower.rect for follower in below]
+        rows = group_rows(self._find(view, Regions(places, []), [], False))
+        requests = [Request(r.rect) for r in rows if any(touches(r.rect, x) for x in places)]
+        return tracker.cover(below, self._read(view, requests))
 
     def _find(
         self, frame: Frame, wanted: Regions, known: list[Rect], closely: bool

@@ -8,6 +8,7 @@ from vidtext.recognition.read import SURE
 from vidtext.tracking import parameters as p
 from vidtext.tracking import votes
 from vidtext.tracking.counters import may_count
+from vidtext.tracking.layers import Cutout
 from vidtext.tracking.locating import Effort, Place, locate
 from vidtext.tracking.margin import Edges, Interior, Margin
 from vidtext.tracking.motion import Motion
@@ -42,10 +43,15 @@ class Follower:
         self.velocity = 0j  # Pixels a second, smoothed.
         self._searches, self._searched = 0, frame.time
         self.place = Place(Pose(), Strokes.NOTHING)
+        self.cutout: Cutout | None = None
         self.take_strokes(frame, seen)
         self._edges = Edges(frame, self.rect, self.strokes)
 
     def take_strokes(self, frame: Frame, seen: Observation) -> None:
+        # After a false alarm, something may lie on the row. Then the older pixels are cleaner.
+        if not (self.cutout and self.changed and seen.text.symbols == self.cutout.symbols):
+            is_clean = seen.text.legibility > SURE and not seen.rect.angle
+            self.cutout = Cutout(frame, seen, self.pose) if is_clean else None
         self.seen, self.read_at, self.read_rect = seen, frame.time, seen.rect
         showing = [c for c in self.track.text.characters if c.end is None and c.sureness > 0.8]
         if showing and self.track.text.symbols != seen.text.symbols and not self.is_sliding:
@@ -126,7 +132,8 @@ class Follower:
         self._locate(frame, motion, is_text)
         self.jump = round(self.rect.y - here.y) if abs(self.rect.y - here.y) > here.height else 0
         is_in_place = abs(self.rect.centre - self.read_rect.centre) < p.NUDGE
-        if self._interior and is_text and is_in_place and not self.track.last_text:
+        is_watched = is_text and is_in_place and self.strokes.hidden is None
+        if self._interior and is_watched and not self.track.last_text:
             self._has_spot = self._interior.has_spot(frame)
             self.changed |= self._has_spot
         # In a dissolve, readings mix two lines. So a fading row waits until it is gone or settles.
@@ -140,6 +147,34 @@ class Follower:
             self.changed = False
         elif was_fading:
             self.changed |= self.strokes.worst_cell(match.lost) > p.ALARM_LOSS
+
+    def cover(self, frame: Frame, surely: list[Rect], maybe: list[Rect]) -> bool:
+        """Go on without the strokes that are `surely` hidden, or lost where they `maybe` are.
+
+        Returns False if too few are left, or if others are lost too.
+        """
+        strokes, drift = self.strokes, self.place.drift
+        lost, near = self.place.match.lost, strokes.within(maybe, drift)
+        for hidden in (near, strokes.within(surely, drift) | near & lost):
+            strokes.hide(hidden)
+            if (match := strokes.match(frame.grey, drift)).share > 1 - p.ALARM_LOSS:
+                self.place, self._previous = self.place._replace(match=match), match
+                self.changed = self._has_spot = False
+                return True
+        strokes.hide(None)
+        return False
+
+    def is_whole(self, frame: Frame) -> bool:
+        """Whether the hidden strokes are there too."""
+        hidden = self.strokes.hidden
+        self.strokes.hide(None)
+        match = self.strokes.match(frame.grey, self.place.drift)
+        self.strokes.hide(hidden)
+        return self.strokes.is_exact(match)
+
+    def compare_whole(self, frame: Frame) -> None:
+        self.place = self.place._replace(match=self.strokes.match(frame.grey, self.place.drift))
+        self.changed = self._has_changed(self._is_travelling)
 
     def take_jump(self, frame: Frame, down: int) -> bool:
         """Go along with the other rows, if the strokes are there too. Here was a twin."""

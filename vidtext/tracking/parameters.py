@@ -20,6 +20,12 @@ DISSOLVING_LOSS = 0.35  # In a dissolve, no character of a new row lacked more a
 REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from unsure to sure.
 LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such a row.
 
+# Rows that lie on each other.
+OFF_LINE = 0.13  # Baselines further apart belong to two rows.
+OTHER_INK, SAME_PIXEL = 45, 30  # Levels in any colour channel, of 255.
+CUE_BANDS = 0.15  # Of the picture's height. Subtitles stand further from its middle.
+CENTRED = 0.02  # Of the picture's width.
+
 # Motion.
 NUDGE = 2.5  # Pixels. Other text on the same strokes may fit best a little to one side.
 AT_REST = 0.15  # After standing this long, a row moves only together with something else.

@@ -13,6 +13,7 @@ from vidtext.selection.select import change
 from vidtext.text.alphabet import is_cjk
 from vidtext.tracking import votes
 from vidtext.tracking.follower import Follower
+from vidtext.tracking.layers import is_centred
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.parameters import BRIEF, CONFLICT, FOUND_ELSEWHERE
 from vidtext.tracking.strokes import Strokes
@@ -21,7 +22,6 @@ _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _SHADED_GAP = 0.75  # The same on uneven ground, which may be the scene and no panel.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK, spaced letters, bullets.
 PANEL_CONTRAST, PLAIN, FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
-_CENTRED = 0.02  # Of the picture's width.
 _FASTEST = 24  # Pixels a frame.
 
 
@@ -123,7 +123,7 @@ def _by_gaps(seen: Observation, frame: Frame, seams: list[float]) -> list[Observ
 
 def _is_caption(row: Rect, words: list[list[votes.Character]], frame: Frame) -> bool:
     """Whether a centred row lies on the scene. Then a box behind one word marks the spoken one."""
-    if abs(row.x / frame.width - 0.5) > _CENTRED or len(words) < 2:
+    if not is_centred(row, frame) or len(words) < 2:
         return False
     tops, bottoms = zip(*((word[0].top, word[0].bottom) for word in words), strict=True)
     is_one_size = np.ptp([tops, bottoms], axis=1).max() < 0.4 * row.height

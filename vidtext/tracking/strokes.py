@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidtext.geometry import STILL, Pose, Span
+from vidtext.geometry import STILL, Pose, Rect, Span
 from vidtext.inference.pixels import Floats, Mask, Pixels
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.parameters import ALARM_LOSS
@@ -32,7 +32,7 @@ class Strokes:
     NOTHING = Match(np.zeros(0, bool), 0.0, 0.0)
 
     def __init__(self, grey: Pixels, observation: Observation) -> None:
-        columns, xs, ys = _boundary_pairs(observation, grey.shape)
+        columns, xs, ys = boundary_pairs(observation, grey.shape)
         inside, outside = grey[ys, xs].astype(np.int16)
         contrast = inside - outside
         if contrast.sum() < 0:  # Dark ink: let the first of each pair be the lighter.
@@ -65,6 +65,22 @@ class Strokes:
             self._bounds = left, top, int(self._xs.max()) + 1, int(self._ys.max()) + 1
             self._flat = (self._ys - top) * (self._bounds[2] - left) + self._xs - left
         self._last: tuple[bytes, Match] | None = None
+        self._showing: Mask | None = None
+
+    def within(self, rects: list[Rect], drift: Pose) -> Mask:
+        """Mark the pairs that lie in any of some level rectangles."""
+        points = drift.turn * self._points[0] + drift.shift
+        apart = [(points - rect.centre, rect) for rect in rects]
+        inside = [(abs(z.real) < r.length / 2) & (abs(z.imag) < r.height / 2) for z, r in apart]
+        return np.logical_or.reduce(inside)
+
+    def hide(self, pairs: Mask | None) -> None:
+        """Leave these pairs out of every match from now on, as if they were outside the frame."""
+        self._showing, self._last = None if pairs is None else ~pairs, None
+
+    @property
+    def hidden(self) -> Mask | None:
+        return None if self._showing is None else ~self._showing
 
     def match(self, grey: Pixels, drift: Pose = STILL) -> Match:
         """Compare with a frame, taking the strokes to have moved by `drift`."""
@@ -84,9 +100,13 @@ class Strokes:
     def _judge(self, values: Pixels, visible: Mask | None) -> Match:
         shades = values.astype(np.int16)
         contrast, count, total = shades[0] - shades[1], len(self._cells), self._total_contrast
+        fewest = max(_FEWEST_PAIRS, count // 8)
+        if self._showing is not None:
+            visible = self._showing if visible is None else visible & self._showing
+            fewest = _PAIRS_PER_CELL
         if visible is not None:
             count, total = int(np.count_nonzero(visible)), int(self._contrast[visible].sum())
-            if count < max(_FEWEST_PAIRS, len(visible) // 8):
+            if count < fewest:
                 return Match(visible, 0.0, 0.0)
             contrast *= visible
         strength = int(contrast.sum()) / total
@@ -157,7 +177,7 @@ def _search_pattern(reach: int) -> tuple[np.ndarray, np.ndarray]:
     return array, 0.004 * np.sqrt(np.abs(array).sum(1))
 
 
-def _boundary_pairs(
+def boundary_pairs(
     observation: Observation, shape: tuple[int, ...]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each pair's strip column, and the (2, pairs) frame coordinates of its two pixels."""

@@ -3,16 +3,19 @@
 For each frame, call in turn:
     follow(frame)      finds every track's strokes; returns rows to read again
     confirm(readings)  takes those readings; `wanted` then lists the places that need a search
+    cover(...)         if any rows are `maybe_covered`, takes what was read with them erased
     plan(rows)         takes what the detector found; returns the rows to read
     update(readings)   continues, ends and starts tracks
 """
+
+from rapidfuzz import fuzz
 
 from vidtext.detection.rows import Row
 from vidtext.geometry import STILL, Rect, RectIndex, hull
 from vidtext.media.frame import Frame
 from vidtext.recognition.read import SURE, Reading
 from vidtext.text.scripts import mixes_scripts
-from vidtext.tracking import counters, planning, splitting, transitions, twins
+from vidtext.tracking import counters, covered, planning, splitting, transitions, twins
 from vidtext.tracking import parameters as p
 from vidtext.tracking.association import Comparison, meets
 from vidtext.tracking.differences import is_marred
@@ -22,6 +25,7 @@ from vidtext.tracking.observation import Observation, Request
 from vidtext.tracking.tracing import is_sliver, trace_back
 from vidtext.tracking.track import Ending, Track
 from vidtext.tracking.verdict import Judge, Verdict
+from vidtext.tracking.votes import Text
 
 
 class Tracker:
@@ -31,6 +35,7 @@ class Tracker:
         # With `self` in this lambda, a cycle would keep the frames long after the run.
         self.history = History(first, lambda: [f.claim for f in live if f.track.score > 0.5])
         self._live = live
+        self._covered = covered.Covered()
         self._finished: list[Track] = []
         self._recent: list[tuple[Rect, Track]] = []  # Where tracks have ended lately.
         # For the present frame:
@@ -41,7 +46,7 @@ class Tracker:
 
     @property
     def tracks(self) -> list[Track]:
-        return [follower.track for follower in self._live]
+        return [follower.track for follower in (*self._live, *self._covered)]
 
     def take_finished(self) -> list[Track]:
         finished, self._finished = self._finished, []
@@ -68,6 +73,11 @@ class Tracker:
         return [follower.claim for follower in self._unsettled] + vacated
 
     @property
+    def view(self) -> Frame:
+        """The picture to search and read: the frame, without the rows that others lie on."""
+        return self._covered.erased_from(self.history.frame)
+
+    @property
     def has_new_signs(self) -> bool:
         """Whether a sign is due for another search. Where there is one, there may be more."""
         return any(f.track.is_scene_text and self._is_text(f) for f in self._due)
@@ -85,7 +95,7 @@ class Tracker:
     def hold(self, frame: Frame) -> None:
         """Carry every track over a frame that is like the one before."""
         self.history.add(frame)
-        for follower in self._live:
+        for follower in (*self._live, *self._covered):
             follower.hold(frame)
 
     def follow(self, frame: Frame) -> list[Request]:
@@ -109,6 +119,7 @@ class Tracker:
                     planning.last_value(follower, self.history.previous) * follower.changed
                 )
                 self._asked.append((request, follower))
+        self._live |= dict.fromkeys(self._covered.follow(frame, motion, self._live))
         for stray in twins.sort_out(list(self._live), frame, motion):
             self._end(stray, frame.time, "left")
         self._asked = [ask for ask in self._asked if ask[1] in self._live]
@@ -152,7 +163,9 @@ class Tracker:
                 track.last_text = seen.text.symbols
                 follower.take_strokes(frame, seen)
         elif follower.changed:
-            if seen.text.symbols == track.text.symbols:
+            is_spoilt = seen.text.confidence < p.MUCH_WORSE * track.text.confidence
+            is_spoilt = is_spoilt and self._may_be_covered(follower)
+            if seen.text.symbols == track.text.symbols and not is_spoilt:
                 Comparison.of(follower, seen, self.history).apply(frame)
         elif follower.obscured_at is not None and not self._continues(follower, seen):
             follower.changed = True
@@ -163,6 +176,34 @@ class Tracker:
 
     def _continues(self, follower: Follower, seen: Observation) -> bool:
         return Comparison.of(follower, seen, self.history).continues(self.history.frame.time)
+
+    def maybe_covered(self, rows: list[Row]) -> list[Follower]:
+        """Return the tracks that some of the detected `rows` may be lying on."""
+        if not rows:
+            return []
+        self._reindex()
+        intruded = covered.intruded(rows, self._index, self.history.frame)
+        return [f for f in self._live if f in intruded and self._may_be_covered(f)]
+
+    def cover(self, below: list[Follower], readings: list[Reading]) -> list[Rect]:
+        """Return where the `readings` do lie on some of the rows `below`."""
+        frame, places = self.history.frame, []
+        read = (Observation.of(frame, reading, 0) for reading in readings)
+        found = [
+            seen
+            for seen in read
+            if all(f in below or not _is_known(seen, f) for f in self._met(seen))
+        ]
+        for follower in below:
+            if on_top := self._covered.admit(follower, frame, found):
+                del self._live[follower]
+                places += on_top
+        self._due &= self._live.keys()
+        self._grown = [follower for follower in self._grown if follower in self._live]
+        return places
+
+    def _may_be_covered(self, follower: Follower) -> bool:
+        return self._is_text(follower) and covered.may_be_covered(follower)
 
     def plan(self, rows: list[Row]) -> list[Request]:
         self._asked, unsettled = [], self._unsettled
@@ -192,8 +233,10 @@ class Tracker:
         self._due = set()
         if fresh:
             self._start_all(fresh)
+        self._live |= dict.fromkeys(self._covered.release(self._live))
 
     def end_all(self, time: float) -> None:
+        self._live |= dict.fromkeys(self._covered.release([]))
         for follower in list(self._live):
             self._end(follower, time, "cut")
 
@@ -345,8 +388,7 @@ class Tracker:
         worse, better = sorted((new, old), key=_merit)
         if has_stood and new.text.symbols in old.text.symbols:
             worse, better = new, old
-        distinct = worse.text.confidence > SURE and len(worse.text.symbols) > 3
-        if distinct and worse.text.symbols not in better.text.symbols:
+        if _says_something_else(worse.text, better.text):
             return
         if worse is old and has_stood:  # An echo is never reported, and its words would be lost.
             self._end(other, new.start, "lost")
@@ -368,6 +410,10 @@ def _is_fit_to_vote(seen: Observation, track: Track) -> bool:
     return is_legible and mixes_scripts(seen.text.symbols) <= mixes_scripts(track.text.symbols)
 
 
+def _is_known(seen: Observation, follower: Follower) -> bool:
+    return follower.place.match.share >= p.PRESENT and seen.rect.repeats(follower.rect)
+
+
 def _is_sure(seen: Observation) -> bool:
     """A lone I may as well be an l, but either way it is a letter."""
     text = seen.text
@@ -379,6 +425,13 @@ def _is_look_alike(follower: Follower, other: Follower) -> bool:
     differ = texts[0].symbols != texts[1].symbols and min(t.confidence for t in texts) > p.CONFLICT
     rects = follower.rect, other.rect
     return differ and min(rects[0].share_inside(rects[1]), rects[1].share_inside(rects[0])) > 0.7
+
+
+def _says_something_else(text: Text, other: Text) -> bool:
+    if len(text.symbols) <= 3 or text.symbols in other.symbols:
+        return False
+    is_unlike = len(text.symbols) > 7 and fuzz.partial_ratio(text.symbols, other.symbols) < 50
+    return text.confidence > SURE or (is_unlike and text.legibility > SURE)
 
 
 def _merit(track: Track) -> float:

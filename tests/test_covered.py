@@ -1,0 +1,83 @@
+"""The shipped weights on subtitles that lie on other text."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from models.synth.video import write_video
+from tests.support import DEJAVU, timed
+
+ROW = "Winter prices keep rising in every region"
+CUES = ["Let us look at the figures", "They surprised nobody in the room", "Next slide"]
+STEP = 0.08  # Seconds a frame.
+
+
+def font(size):
+    return ImageFont.truetype(DEJAVU, size)
+
+
+def lecture(ground, ink, baseline, gap):
+    """Return the frames of a row that three cues pass over, and what is shown when."""
+    shown = [""] * 5 + [text for cue in CUES for text in [cue] * 8 + [""] * gap] + [""] * 4
+    pictures = []
+    for index, cue in enumerate(shown):
+        draw = ImageDraw.Draw(picture := Image.new("RGB", (960, 540), ground))
+        draw.text((60, baseline), ROW, ink, font(24), "ls")
+        draw.text((480, 500), cue, "white", font(30), "ms", stroke_width=2, stroke_fill="black")
+        pictures.append((index * STEP, np.asarray(picture)))
+    starts = [shown.index(cue) for cue in CUES]
+    cues = [
+        (cue, round(n * STEP, 2), round((n + 8) * STEP, 2))
+        for cue, n in zip(CUES, starts, strict=True)
+    ]
+    return pictures, [(ROW, 0, round(len(shown) * STEP, 2)), *cues]
+
+
+@pytest.mark.parametrize("gap", [0, 2])
+@pytest.mark.parametrize("baseline", [486, 500, 509])
+@pytest.mark.parametrize(("ground", "ink"), [("white", "#123"), ("#246", "#fd6")])
+def test_cues_on_a_slide_and_its_row_are_each_one_line(
+    extractor, tmp_path, ground, ink, baseline, gap
+):
+    pictures, expected = lecture(ground, ink, baseline, gap)
+    result = extractor.extract(write_video(tmp_path / "talk.mp4", pictures))
+    assert timed(result)[1:] == expected[1:] and not result.unread
+    assert timed(result)[0][:2] == (ROW, 0) and result.lines[0].end > expected[0][2] - 0.11
+    assert [line.role == "subtitle" for line in result.lines] == [False, True, True, True]
+
+
+def test_a_covered_row_ends_when_its_slide_does(extractor):
+    pictures, expected = lecture("white", "#123", 494, 0)
+    pictures[16:] = lecture("white", "white", 494, 0)[0][16:]
+    assert timed(extractor.extract(pictures)) == [(ROW, 0, 16 * STEP), *expected[1:]]
+
+
+def test_a_row_whose_end_is_rewritten_is_not_taken_for_a_covered_one(extractor):
+    texts, pictures = (
+        ["Tonight the weather stays dry and mild", "Tonight the storm moves north"],
+        [],
+    )
+    for text in texts:
+        picture = Image.new("RGB", (960, 540), "#246")
+        ImageDraw.Draw(picture).text((180, 500), text, "white", font(30), "ls")
+        pictures += [np.asarray(picture)] * 10
+    assert timed(extractor.extract(np.stack(pictures), fps=10)) == [
+        (texts[0], 0, 1),
+        (texts[1], 1, 2),
+    ]
+
+
+def test_a_boxed_cue_is_not_joined_to_the_row_that_it_covers(extractor):
+    row, cue, face = ROW, CUES[0], font(26)
+
+    def screen(time):
+        draw = ImageDraw.Draw(picture := Image.new("RGB", (960, 540), "white"))
+        draw.text((80, 470), row, "black", face, "lm")
+        if 0.5 <= time < 1.5:
+            edge = 80 + face.getlength("Winter prices ") - 3
+            draw.rectangle((edge, 450, 700, 490), "black")
+            draw.text((edge + 8, 470), cue, "white", face, "lm")
+        return time, np.asarray(picture)
+
+    result = extractor.extract(screen(index / 10) for index in range(20))
+    assert timed(result) == [(row, 0, 2), (cue, 0.5, 1.5)]
