@@ -1,7 +1,7 @@
 """Adds a policy's findings to a run's events: from its lines, its QR codes and its classifiers."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -86,16 +86,22 @@ class _Checks:
                 yield from (Event("finding", finding=f) for f in in_last_value(self._policy, line))
             if self._passages:
                 self._passages.see(line, event.kind == "ended")
-        yield from self._lines.see(event)
+        yield from self._from_lines(self._lines.see(event))
         if event.gap and event.gap.end is None:  # No frame may come for a long time.
             yield from self._guesses.due()
             yield from self._classified(math.inf)
 
     def _at_the_end(self) -> Iterator[Event]:
         yield from self._from_codes(self._codes.due())
-        yield from self._lines.finish()
+        yield from self._from_lines(self._lines.finish())
         yield from self._guesses.due()
         yield from self._classified(math.inf)
+
+    def _from_lines(self, events: Iterable[Event]) -> Iterator[Event]:
+        for event in events:
+            if event.finding:
+                self._guesses.see_finding(event.finding)
+            yield event
 
     def _from_codes(self, events: Iterator[Event]) -> Iterator[Event]:
         for event in events:

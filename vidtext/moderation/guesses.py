@@ -20,7 +20,7 @@ from vidtext.recognition import closer_look
 from vidtext.recognition.ctc import words_of
 from vidtext.recognition.curves import CurveReading
 from vidtext.recognition.read import SURE
-from vidtext.results import Box, Event, Line, Word
+from vidtext.results import Box, Event, Finding, Line, Word
 from vidtext.text.folding import fold
 from vidtext.text.words import logical_words
 
@@ -68,6 +68,15 @@ class GuessWatcher:
     def see_line(self, line: Line, ended: bool) -> None:
         self._lines[line.id] = line = line if ended else replace(line, end=math.inf)
         self._sightings = [s for s in self._sightings if not self._accounts_for(line, s.match)]
+
+    def see_finding(self, finding: Finding) -> None:
+        """A finding from lines, which may be one for each letter, needs no guess beside it."""
+        self._sightings = [
+            seen
+            for seen in self._sightings
+            if (own := seen.match.finding).rule != finding.rule
+            or not (_meet(own.box, finding.box) and finding.start <= own.start <= finding.end)
+        ]
 
     def see_frame(self, frame: Frame) -> Iterator[Event]:
         self._lines = {id: x for id, x in self._lines.items() if x.end > frame.time - _WAIT}

@@ -298,6 +298,12 @@ class Follower:
         return is_quiet and self.track.duration >= p.BRIEF
 
     @property
+    def has_faded(self) -> bool:
+        """Whether a still row has lost contrast, if only a little."""
+        best = max(self._previous.strength, 1)  # It may have been read while it faded in.
+        return self.place.match.strength < best - 2 * p.FADING_STEP and not self.track.path[1:]
+
+    @property
     def vanished(self) -> bool:
         return self.was_whole and self.place.match.share < 0.45
 

@@ -16,6 +16,7 @@ MOTION_SLACK = 0.4  # Added while a row moves, as blur and rounding also cost pa
 MUCH_WORSE = 0.6  # Times the track's confidence: a reading below this shows a blend or an obstacle.
 FADED, FADING_STEP = 0.08, 0.01  # Shares of the contrast by which ink has changed, and in a frame.
 LONGEST_FADE, BLENDED_VOTE = 1.0, 0.15  # Readings made during a fade keep this much weight.
+GHOST = 0.35  # Of a row's contrast. In a dissolve, fainter letters are the other line's.
 DISSOLVING_LOSS = 0.35  # In a dissolve, no character of a new row lacked more a frame before.
 REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from unsure to sure.
 LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such a row.

@@ -273,6 +273,8 @@ class Tracker:
     def _parts(self, seen: Observation) -> list[Observation]:
         frame = self.history.frame
         met = [follower for follower in self._met(seen) if self._judge.is_plausible(follower.track)]
+        if any(f.has_faded and self._is_text(f) for f in met):
+            seen = transitions.without_ghosts(seen, frame.grey)
         labels = [
             f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
         ]
@@ -362,8 +364,9 @@ class Tracker:
         for old in replaced:
             transitions.settle(old, track, before)
         # The first reading may mix both lines of a dissolve, or have a pointer in the way.
+        is_doubtful = track.dissolved_in or track.text.confidence < 0.95
         follower.disputed = bool(replaced) and (
-            track.text.confidence < 0.95 or is_marred(track.text.symbols, track.replaced)
+            is_doubtful or is_marred(track.text.symbols, track.replaced)
         )
         for old in before if _is_sure(seen) else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.

@@ -3,10 +3,14 @@
 from difflib import SequenceMatcher
 from statistics import fmean
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
+from vidtext.inference.pixels import Pixels
+from vidtext.recognition.read import part_under
 from vidtext.tracking.differences import GARBLED_AT_ONCE, agree
-from vidtext.tracking.parameters import BRIEF, CONFLICT, LONGEST_FADE
+from vidtext.tracking.observation import Observation
+from vidtext.tracking.parameters import BRIEF, CONFLICT, GHOST, LONGEST_FADE
 from vidtext.tracking.track import Track
 from vidtext.tracking.votes import Text, aligned
 
@@ -26,6 +30,22 @@ def settle(old: Track, new: Track, earlier: list[Track]) -> None:
     if len(old.path) == 1:
         since = max(old.start + BRIEF, old.end - LONGEST_FADE)
         old.text = _without_ends_of(new.text, old.text, since)
+
+
+def without_ghosts(seen: Observation, grey: Pixels) -> Observation:
+    """Early or late in a dissolve, the ends of the longer line show faintly beside the other."""
+    characters = seen.text.candidates
+    if seen.rect.angle or len(characters) < 4:
+        return seen
+    pixels, left, _ = part_under(grey, seen.rect)
+    by_column = np.ptp(pixels, axis=0)
+    middles = (
+        by_column[max(round(c.x - c.height / 5) - left, 0) :][: 1 + round(0.4 * c.height)]
+        for c in characters
+    )
+    contrasts = np.array([columns.max(initial=0) for columns in middles])
+    first, last = np.flatnonzero(contrasts >= GHOST * contrasts.max())[[0, -1]].tolist()
+    return seen.part(characters[first : last + 1])
 
 
 def _is_overprinted(old: Text, new: Text) -> bool:
