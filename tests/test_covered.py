@@ -81,3 +81,55 @@ def test_a_boxed_cue_is_not_joined_to_the_row_that_it_covers(extractor):
 
     result = extractor.extract(screen(index / 10) for index in range(20))
     assert timed(result) == [(row, 0, 2), (cue, 0.5, 1.5)]
+
+
+def slides(show, count):
+    for index in range(count):
+        show(ImageDraw.Draw(picture := Image.new("RGB", (960, 540), "#246")), index)
+        yield index * STEP, np.asarray(picture)
+
+
+def draw_cue(draw):
+    draw.text((480, 500), CUES[0], "white", font(30), "ms", stroke_width=2, stroke_fill="black")
+
+
+def test_a_word_that_is_replaced_in_another_colour_stays_in_its_row(extractor):
+    def show(draw, index):
+        draw.text((420, 500), "Come and get a free", "white", font(28), "rs")
+        draw.text(
+            (480, 500), *[("coffee", "white"), ("ticket", "yellow")][index // 10], font(28), "ms"
+        )
+        draw.text((540, 500), "from the shop", "white", font(28), "ls")
+
+    assert [line.text for line in extractor.extract(slides(show, 20)).lines] == [
+        f"Come and get a free {word} from the shop" for word in ("coffee", "ticket")
+    ]
+
+
+def test_a_row_that_changes_under_a_cue_is_read_again(extractor):
+    def show(draw, index):
+        place = "garden" if index < 14 else "casino"
+        draw.text((60, 490), f"Please visit our friendly new {place}", "#fd6", font(24), "ls")
+        if 5 <= index < 24:
+            draw_cue(draw)
+
+    result = extractor.extract(slides(show, 36))
+    assert (CUES[0], 0.4, 1.92) in timed(result)
+    assert ("Please visit our friendly new garden", 0, 1.12) in timed(result)
+    assert any("casino" in line.text for line in result.lines)
+
+
+def test_erasing_a_row_leaves_its_neighbours_whole(extractor):
+    def show(draw, index):
+        draw.text(
+            (20, 468), f"Quantity of piggy goods: {47 + index // 14} kg", "white", font(20), "ls"
+        )
+        draw.text((60, 492), ROW, "#fd6", font(24), "ls")
+        if 5 <= index < 24:
+            draw_cue(draw)
+
+    assert {line.text for line in extractor.extract(slides(show, 28)).lines} == {
+        ROW,
+        CUES[0],
+        *(f"Quantity of piggy goods: {n} kg" for n in (47, 48)),
+    }

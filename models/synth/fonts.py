@@ -82,6 +82,8 @@ class Face:
             return kind == "segments"
         if kind == "screen" and not _SCREEN.search(Path(self.path).name):
             return False
+        if kind == "thai" and self.covers("กิ") and _misplaces_marks(self):
+            return False
         if self.covers("、") and kind not in _REGIONS.values():
             return False  # Its other scripts are borrowed, or drawn at full width.
         korean_only = self.covers("한") and not self.covers("们")
@@ -92,6 +94,12 @@ class Face:
 @lru_cache(maxsize=4000)
 def open_font(face: Face, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(face.path, size, face.index)
+
+
+def _misplaces_marks(face: Face) -> bool:
+    """Some terminal fonts draw a Thai vowel over the next letter, which spells another word."""
+    font = open_font(face, 24)
+    return font.getbbox("กิ")[2] > 1.5 * font.getbbox("ก")[2]
 
 
 class FontLibrary:

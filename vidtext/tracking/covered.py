@@ -4,7 +4,8 @@ Such a row is followed by the strokes that still show, and is erased from the pi
 searched and read. So the other text is read alone, and each of the two stays one line.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
@@ -41,6 +42,7 @@ def intruded(rows: list[Row], live: RectIndex[Follower], frame: Frame) -> set[Fo
         has_cue = may_hold_cue and bool(new) and _is_cue(Rect.around(new, 0), frame)
         for follower in (f for f in near if f.rect.overlap(row.rect)):
             is_met = may_hold_cue and _is_harmed(follower) if follower.changed else has_cue
+            is_met |= may_hold_cue and _reads_worse(follower, frame.time)
             if is_met or any(word.share_inside(follower.rect) > 0.1 for word in new):
                 found.add(follower)
     return found
@@ -51,21 +53,46 @@ def may_be_covered(follower: Follower) -> bool:
     cutout, track, match = follower.cutout, follower.track, follower.place.match
     if not (cutout and cutout.fits(follower.pose)) or track.last_text or follower.is_sliding:
         return False
+    if track.text.confidence < p.SURE_BELOW:
+        return False  # It may itself be two rows, read as one.
     # A row that moves needs time to show how. For a still one, the gap between two cues will do.
-    if follower.lost_at is not None or (follower.is_moving and track.duration < p.BRIEF):
+    if follower.is_moving and track.duration < p.BRIEF:
         return False
     (left, right), reach = follower.seen.rect.spans(0)[0], 1.2 * follower.seen.rect.height
     ends = follower.strokes.losses(match.lost, [(left, left + reach), (right - reach, right)])
     return match.share >= p.PRESENT or bool((ends < p.ALARM_LOSS).any())
 
 
+def is_known(seen: Observation, follower: Follower, now: float) -> bool:
+    """Whether a reading only shows a row that has stood unchanged, and so explains no change."""
+    needed = p.SHORTEST_CUE if _is_steady(follower) else p.LONGEST_FADE
+    has_stood = now - follower.track.start > needed and follower.place.match.share >= p.PRESENT
+    return has_stood and seen.rect.share_inside(follower.rect) > 0.5
+
+
 def touches(cue: Rect, row: Rect) -> bool:
     return row.overlap(_around(cue, _SURROUNDINGS)) > 0
 
 
+@dataclass
+class _Cover:
+    places: list[Rect]
+    tracks: list[Follower] | None = None  # Those that started there, known a frame later.
+
+    def hides(self, follower: Follower, frame: Frame) -> bool:
+        close, wide = ([_around(r, x) for r in self.places] for x in (_OUTLINE, _SURROUNDINGS))
+        return follower.cover(frame, close, wide)
+
+    def has_gone(self, live: Collection[Follower]) -> bool:
+        if self.tracks is None:
+            self.tracks = [f for f in live if any(f.read_rect.repeats(r) for r in self.places)]
+        present = (f in live and f.place.match.share >= p.PRESENT for f in self.tracks)
+        return not (self.tracks and all(present))
+
+
 class Covered:
     def __init__(self) -> None:
-        self._rows: dict[Follower, float] = {}  # With the time when each was set aside.
+        self._rows: dict[Follower, _Cover] = {}
         self._erased: tuple[tuple[object, ...], Frame] | None = None
 
     def __iter__(self) -> Iterator[Follower]:
@@ -84,42 +111,65 @@ class Covered:
         assert follower.cutout is not None
         below = follower.cutout.lettering(follower.pose)
         on_top = [s.rect for s in found if below and _lies_on(s, below, follower, frame)]
-        close, wide = ([_around(r, room) for r in on_top] for room in (_OUTLINE, _SURROUNDINGS))
-        if not (on_top and follower.cover(frame, close, wide)):
+        if not (on_top and (cover := _Cover(on_top)).hides(follower, frame)):
             return []
-        self._rows[follower], follower.track.end = frame.time, frame.end
+        self._rows[follower], follower.track.end = cover, frame.end
         return on_top
 
-    def follow(self, frame: Frame, motion: Motion, live: Iterable[Follower]) -> list[Follower]:
-        """Return the rows that are whole again, and those that have changed where they showed."""
-        present = [f for f in live if f.place.match.share >= p.PRESENT] if self._rows else []
-        back = []
-        for follower in list(self._rows):
+    def follow(
+        self, frame: Frame, motion: Motion, live: Collection[Follower]
+    ) -> tuple[list[Follower], list[Follower]]:
+        """Give back the rows whose cover has changed, and those that have changed below it."""
+        bared: list[Follower] = []
+        gone: list[Follower] = []
+        for follower, cover in list(self._rows.items()):
             follower.follow(frame, motion, True)
+            has_gone, is_lost = (
+                cover.has_gone(live),
+                follower.changed or follower.lost_at is not None,
+            )
+            if is_lost and not has_gone and all(map(_is_steady, cover.tracks or ())):
+                # More of a moving row may have slid under it.
+                is_lost = not (follower.is_moving and cover.hides(follower, frame))
+                gone += [follower] * is_lost
+            elif is_lost or has_gone:
+                follower.uncover(frame)
+                bared.append(follower)
             follower.track.end = frame.end
-            is_bare = not self._is_below(follower, present) and follower.is_whole(frame)
-            if follower.changed or follower.lost_at is not None or is_bare:
-                back.append(self._release(follower))
-                follower.compare_whole(frame)
-        return back
+        for follower in bared + gone:
+            del self._rows[follower]
+        return bared, gone
 
-    def release(self, live: Iterable[Follower]) -> list[Follower]:
-        """Return the rows that none of the `live` ones lies on."""
-        return [self._release(f) for f in list(self._rows) if not self._is_below(f, live)]
+    def is_scrap(self, seen: Observation) -> bool:
+        """Whether a reading is only of what erasing has left of a row."""
+        if len(seen.text.characters) > 3 and seen.text.confidence > p.CONFLICT:
+            return False
+        return any(
+            seen.rect.share_inside(_around(row.rect, _SURROUNDINGS)) > 0.7
+            and not any(
+                seen.rect.repeats(place) and seen.rect.length > place.length / 2
+                for place in cover.places
+            )
+            for row, cover in self._rows.items()
+        )
 
-    def _is_below(self, follower: Follower, others: Iterable[Follower]) -> bool:
-        since = max(self._rows[follower] - p.LONGEST_FADE, follower.track.start)
-        later = (f for f in others if f.track.start > since and touches(f.rect, follower.rect))
-        return any(f.track.text.legibility > p.LEGIBLE_WORD for f in later)
-
-    def _release(self, follower: Follower) -> Follower:
-        del self._rows[follower]
-        follower.strokes.hide(None)
-        return follower
+    def take_all(self) -> list[Follower]:
+        rows, self._rows = list(self._rows), {}
+        return rows
 
 
 def _around(rect: Rect, room: tuple[float, float]) -> Rect:
     return rect.grown(room[0] * rect.height, room[1] * rect.height)
+
+
+def _is_steady(follower: Follower) -> bool:
+    """A cue that is fading in hides more in each frame."""
+    return not follower.changed and abs(follower.place.match.strength - 1) < p.FADED / 2
+
+
+def _reads_worse(follower: Follower, now: float) -> bool:
+    confidence = follower.seen.text.confidence
+    return follower.read_at == now and confidence < p.MUCH_WORSE * follower.track.text.confidence
 
 
 def _holds(row: Rect, word: Rect) -> bool:
@@ -144,7 +194,7 @@ def _is_harmed(follower: Follower) -> bool:
 def _lies_on(seen: Observation, below: Lettering, follower: Follower, frame: Frame) -> bool:
     """An edit keeps the baseline, and a word that is only highlighted keeps its letters."""
     text, rect = seen.text, seen.rect
-    if rect.angle or len(text.characters) < 2 or text.legibility < p.LEGIBLE_ROW:
+    if rect.angle or len(text.characters) < 2 or text.legibility < SURE:
         return False
     if fuzz.partial_ratio(text.symbols, follower.track.text.symbols) > 100 * SURE:
         return False
@@ -156,7 +206,10 @@ def _lies_on(seen: Observation, below: Lettering, follower: Follower, frame: Fra
     if not (above := Lettering.of(seen, frame.colour)):
         return False
     is_cue, is_off_line = _is_cue(rect, frame), above.is_off_line(below)
-    if not above.differs_in_colour(below):
+    other_ink, other_rim = above.colours_differ(below)
+    if not is_off_line:  # It may be an edit, whose new word is coloured or highlighted.
+        return is_cue and other_rim and (" " in text.symbols or not rect.repeats(below.rect))
+    if not (other_ink or other_rim):
         # What is left of an edit, once the old letters are erased, is short and on no line.
-        return is_cue and is_off_line and len(text.characters) > 7
-    return is_cue or (is_off_line and len(text.characters) > 3 and rect.overlap(below.rect) > 0)
+        return is_cue and len(text.characters) > 7
+    return is_cue or (len(text.characters) > 3 and rect.overlap(below.rect) > 0)

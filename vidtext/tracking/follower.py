@@ -132,7 +132,7 @@ class Follower:
         self._locate(frame, motion, is_text)
         self.jump = round(self.rect.y - here.y) if abs(self.rect.y - here.y) > here.height else 0
         is_in_place = abs(self.rect.centre - self.read_rect.centre) < p.NUDGE
-        is_watched = is_text and is_in_place and self.strokes.hidden is None
+        is_watched = is_text and is_in_place and not self.strokes.are_hidden
         if self._interior and is_watched and not self.track.last_text:
             self._has_spot = self._interior.has_spot(frame)
             self.changed |= self._has_spot
@@ -148,31 +148,26 @@ class Follower:
         elif was_fading:
             self.changed |= self.strokes.worst_cell(match.lost) > p.ALARM_LOSS
 
-    def cover(self, frame: Frame, surely: list[Rect], maybe: list[Rect]) -> bool:
-        """Go on without the strokes that are `surely` hidden, or lost where they `maybe` are.
+    def cover(self, frame: Frame, close: list[Rect], wide: list[Rect]) -> bool:
+        """Go on without the strokes that other text hides, whose outline or box lies in `wide`.
 
-        Returns False if too few are left, or if others are lost too.
+        Returns False if too few are left beyond its letters, `close`, or if others are lost too.
         """
         strokes, drift = self.strokes, self.place.drift
-        lost, near = self.place.match.lost, strokes.within(maybe, drift)
-        for hidden in (near, strokes.within(surely, drift) | near & lost):
-            strokes.hide(hidden)
-            if (match := strokes.match(frame.grey, drift)).share > 1 - p.ALARM_LOSS:
-                self.place, self._previous = self.place._replace(match=match), match
-                self.changed = self._has_spot = False
-                return True
-        strokes.hide(None)
-        return False
+        # Any stroke that shows may tell of an edit. Those of a moving row will not show for long.
+        moves = self.track.moves_at(frame.time)
+        hidden = strokes.within(wide, drift) & (moves | strokes.altered(frame.grey, drift))
+        for left_out in (hidden | strokes.within(close, drift), hidden):
+            strokes.hide(left_out)
+            if (match := strokes.match(frame.grey, drift)).share < 1 - p.ALARM_LOSS:
+                strokes.hide(None)
+                return False
+        self.place, self._previous = self.place._replace(match=match), match
+        self.changed, self._has_spot, self.lost_at = False, False, None
+        return True
 
-    def is_whole(self, frame: Frame) -> bool:
-        """Whether the hidden strokes are there too."""
-        hidden = self.strokes.hidden
+    def uncover(self, frame: Frame) -> None:
         self.strokes.hide(None)
-        match = self.strokes.match(frame.grey, self.place.drift)
-        self.strokes.hide(hidden)
-        return self.strokes.is_exact(match)
-
-    def compare_whole(self, frame: Frame) -> None:
         self.place = self.place._replace(match=self.strokes.match(frame.grey, self.place.drift))
         self.changed = self._has_changed(self._is_travelling)
 
@@ -214,7 +209,10 @@ class Follower:
             self.lost_at = None
         elif is_text and self.is_moving and self.track.is_scene_text and motion.camera:
             self.lost_at = frame.time if self.lost_at is None else self.lost_at
-            self.place = self.place._replace(drift=motion.camera @ last.drift)
+            drift = motion.camera @ last.drift
+            self.place = self.place._replace(
+                drift=drift, match=self.strokes.match(frame.grey, drift)
+            )
         if self.place.drift != last.drift:
             self._note_step(since, last)
         elif frame.time - self.moved_at > (
@@ -299,9 +297,9 @@ class Follower:
 
     @property
     def has_faded(self) -> bool:
-        """Whether a still row has lost contrast, if only a little."""
+        """Whether it has lost contrast, if only a little."""
         best = max(self._previous.strength, 1)  # It may have been read while it faded in.
-        return self.place.match.strength < best - 2 * p.FADING_STEP and not self.track.path[1:]
+        return self.place.match.strength < best - 2 * p.FADING_STEP
 
     @property
     def vanished(self) -> bool:

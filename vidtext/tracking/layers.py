@@ -46,15 +46,17 @@ class Lettering(NamedTuple):
         lower = min(self.rect.height, other.rect.height)
         return abs(self.baseline - other.baseline) > max(p.OFF_LINE * lower, p.NUDGE)
 
-    def differs_in_colour(self, other: "Lettering") -> bool:
-        return bool(np.abs([self.ink - other.ink, self.rim - other.rim]).max() > p.OTHER_INK)
+    def colours_differ(self, other: "Lettering") -> list[bool]:
+        """For the ink, and for the rim."""
+        apart = np.abs([self.ink - other.ink, self.rim - other.rim]).max(1)
+        return [bool(levels > p.OTHER_INK) for levels in apart]
 
 
 class Cutout:
     """A level row's pixels, from a time when nothing lay on it."""
 
     def __init__(self, frame: Frame, seen: Observation, pose: Pose) -> None:
-        margin = 0.2 * seen.rect.height + 1
+        margin = 0.05 * seen.rect.height + 1.5  # For an outline, but short of the next row.
         pixels, left, top = part_under(frame.colour, seen.rect.grown(margin, margin))
         self._pixels, self._corner = pixels.copy(), complex(left, top)
         self._seen, self._pose, self.symbols = seen, pose, seen.text.symbols
@@ -83,7 +85,9 @@ class Cutout:
         # Where the new letters cross the old in a like colour, nothing has changed: close the gaps.
         reach = max(round(0.08 * self._seen.rect.height), 1)
         on_top = _blurred(_blurred(is_new, reach) > 0, reach) == 1
-        now[~on_top] = np.median(then[[0, -1]], axis=(0, 1))
+        ground = np.median(then[[0, -1]], axis=(0, 1)).astype(np.uint8)
+        was_ink = _blurred(change(then, ground).max(2) > p.SAME_PIXEL / 2, 1) > 0
+        now[was_ink & ~on_top] = ground
 
     def _shift(self, pose: Pose) -> complex:
         centre = self._seen.rect.centre

@@ -23,6 +23,7 @@ LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such
 
 # Rows that lie on each other.
 OFF_LINE = 0.13  # Baselines further apart belong to two rows.
+SURE_BELOW = 0.5  # The confidence that the lower one must have had.
 OTHER_INK, SAME_PIXEL = 45, 30  # Levels in any colour channel, of 255.
 CUE_BANDS = 0.15  # Of the picture's height. Subtitles stand further from its middle.
 CENTRED = 0.02  # Of the picture's width.

@@ -12,7 +12,7 @@ import numpy as np
 from vidtext.geometry import STILL, Pose, Rect, Span
 from vidtext.inference.pixels import Floats, Mask, Pixels
 from vidtext.tracking.observation import Observation
-from vidtext.tracking.parameters import ALARM_LOSS
+from vidtext.tracking.parameters import ALARM_LOSS, SAME_PIXEL
 
 _CELL = 16  # Pixels of the recognizer's strip: about one character.
 _PAIRS_PER_CELL = 30
@@ -79,8 +79,15 @@ class Strokes:
         self._showing, self._last = None if pairs is None else ~pairs, None
 
     @property
-    def hidden(self) -> Mask | None:
-        return None if self._showing is None else ~self._showing
+    def are_hidden(self) -> bool:
+        return self._showing is not None
+
+    def altered(self, grey: Pixels, drift: Pose) -> Mask:
+        """Mark the pairs in which either pixel has another shade than it had."""
+        values, _ = _gather(grey, *_rounded(drift.turn * self._points + drift.shift))
+        ink, beside = values[:: 1 - 2 * self._ink_side].astype(np.int16)
+        was_beside = self._inside + (2 * self._ink_side - 1) * self._contrast
+        return np.maximum(abs(ink - self._inside), abs(beside - was_beside)) > SAME_PIXEL
 
     def match(self, grey: Pixels, drift: Pose = STILL) -> Match:
         """Compare with a frame, taking the strokes to have moved by `drift`."""

@@ -119,7 +119,10 @@ class Tracker:
                     planning.last_value(follower, self.history.previous) * follower.changed
                 )
                 self._asked.append((request, follower))
-        self._live |= dict.fromkeys(self._covered.follow(frame, motion, self._live))
+        bared, gone = self._covered.follow(frame, motion, self._live)
+        self._live |= dict.fromkeys(bared + gone)
+        for follower in gone:
+            self._end(follower, frame.time, "lost")
         for stray in twins.sort_out(list(self._live), frame, motion):
             self._end(stray, frame.time, "left")
         self._asked = [ask for ask in self._asked if ask[1] in self._live]
@@ -163,9 +166,7 @@ class Tracker:
                 track.last_text = seen.text.symbols
                 follower.take_strokes(frame, seen)
         elif follower.changed:
-            is_spoilt = seen.text.confidence < p.MUCH_WORSE * track.text.confidence
-            is_spoilt = is_spoilt and self._may_be_covered(follower)
-            if seen.text.symbols == track.text.symbols and not is_spoilt:
+            if seen.text.symbols == track.text.symbols:
                 Comparison.of(follower, seen, self.history).apply(frame)
         elif follower.obscured_at is not None and not self._continues(follower, seen):
             follower.changed = True
@@ -183,16 +184,21 @@ class Tracker:
             return []
         self._reindex()
         intruded = covered.intruded(rows, self._index, self.history.frame)
-        return [f for f in self._live if f in intruded and self._may_be_covered(f)]
+        return [
+            f
+            for f in self._live
+            if f in intruded and self._is_text(f) and covered.may_be_covered(f)
+        ]
 
     def cover(self, below: list[Follower], readings: list[Reading]) -> list[Rect]:
         """Return where the `readings` do lie on some of the rows `below`."""
         frame, places = self.history.frame, []
-        read = (Observation.of(frame, reading, 0) for reading in readings)
         found = [
             seen
-            for seen in read
-            if all(f in below or not _is_known(seen, f) for f in self._met(seen))
+            for seen in (Observation.of(frame, reading, 0) for reading in readings)
+            if not any(
+                covered.is_known(seen, f, frame.time) for f in self._met(seen) if f not in below
+            )
         ]
         for follower in below:
             if on_top := self._covered.admit(follower, frame, found):
@@ -201,9 +207,6 @@ class Tracker:
         self._due &= self._live.keys()
         self._grown = [follower for follower in self._grown if follower in self._live]
         return places
-
-    def _may_be_covered(self, follower: Follower) -> bool:
-        return self._is_text(follower) and covered.may_be_covered(follower)
 
     def plan(self, rows: list[Row]) -> list[Request]:
         self._asked, unsettled = [], self._unsettled
@@ -233,10 +236,9 @@ class Tracker:
         self._due = set()
         if fresh:
             self._start_all(fresh)
-        self._live |= dict.fromkeys(self._covered.release(self._live))
 
     def end_all(self, time: float) -> None:
-        self._live |= dict.fromkeys(self._covered.release([]))
+        self._live |= dict.fromkeys(self._covered.take_all())
         for follower in list(self._live):
             self._end(follower, time, "cut")
 
@@ -273,7 +275,8 @@ class Tracker:
     def _parts(self, seen: Observation) -> list[Observation]:
         frame = self.history.frame
         met = [follower for follower in self._met(seen) if self._judge.is_plausible(follower.track)]
-        if any(f.has_faded and self._is_text(f) for f in met):
+        is_still = not any(f.track.path[1:] for f in met)
+        if is_still and any(f.has_faded and self._is_text(f) for f in met):
             seen = transitions.without_ghosts(seen, frame.grey)
         labels = [
             f.rect for f in met if self._is_text(f) and splitting.is_label(f, met, frame.time)
@@ -339,7 +342,7 @@ class Tracker:
         moved = [t for t in moved if t.path[1:] and not t.is_scene_text and t.score > 0.5]
         for seen in sorted(fresh, key=_precedence, reverse=True):
             read = [follower.rect for follower in self._met(seen) if follower.read_at == now]
-            if not any(seen.rect.repeats(rect) for rect in read):
+            if not (any(seen.rect.repeats(rect) for rect in read) or self._covered.is_scrap(seen)):
                 self._start(seen, list(recent.near(seen.rect)), moved)
 
     def _start(
@@ -364,9 +367,8 @@ class Tracker:
         for old in replaced:
             transitions.settle(old, track, before)
         # The first reading may mix both lines of a dissolve, or have a pointer in the way.
-        is_doubtful = track.dissolved_in or track.text.confidence < 0.95
         follower.disputed = bool(replaced) and (
-            is_doubtful or is_marred(track.text.symbols, track.replaced)
+            track.text.confidence < 0.95 or is_marred(track.text.symbols, track.replaced)
         )
         for old in before if _is_sure(seen) else ():
             # What takes a line's place at once is text too, however little a lone digit looks it.
@@ -411,10 +413,6 @@ class Tracker:
 def _is_fit_to_vote(seen: Observation, track: Track) -> bool:
     is_legible = seen.text.legibility > max(track.text.legibility - 0.3, 0)
     return is_legible and mixes_scripts(seen.text.symbols) <= mixes_scripts(track.text.symbols)
-
-
-def _is_known(seen: Observation, follower: Follower) -> bool:
-    return follower.place.match.share >= p.PRESENT and seen.rect.repeats(follower.rect)
 
 
 def _is_sure(seen: Observation) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from vidtext.inference.pixels import Pixels
-from vidtext.recognition.read import part_under
+from vidtext.recognition.read import SURE, part_under
 from vidtext.tracking.differences import GARBLED_AT_ONCE, agree
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.parameters import BRIEF, CONFLICT, GHOST, LONGEST_FADE
@@ -35,7 +35,7 @@ def settle(old: Track, new: Track, earlier: list[Track]) -> None:
 def without_ghosts(seen: Observation, grey: Pixels) -> Observation:
     """Early or late in a dissolve, the ends of the longer line show faintly beside the other."""
     characters = seen.text.candidates
-    if seen.rect.angle or len(characters) < 4:
+    if seen.rect.angle or len(characters) < 4 or seen.text.legibility < SURE:
         return seen
     pixels, left, _ = part_under(grey, seen.rect)
     by_column = np.ptp(pixels, axis=0)
