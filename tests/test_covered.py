@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from models.synth.video import write_video
+from models.synth.video import frames, write_video
 from tests.support import DEJAVU, timed
 
 ROW = "Winter prices keep rising in every region"
@@ -117,6 +117,18 @@ def test_a_row_that_changes_under_a_cue_is_read_again(extractor):
     assert (CUES[0], 0.4, 1.92) in timed(result)
     assert ("Please visit our friendly new garden", 0, 1.12) in timed(result)
     assert any("casino" in line.text for line in result.lines)
+
+
+def test_cues_on_a_sign_under_a_panning_camera(extractor):
+    scene = Image.fromarray(next(frames([], 1, (1200, 540)))[1])
+    draw = ImageDraw.Draw(scene)
+    draw.rectangle((230, 462, 790, 506), "#064")
+    draw.text((250, 494), ROW, "white", font(24), "ls")
+    pictures = [scene.crop((3 * index, 0, 3 * index + 960, 540)) for index in range(28)]
+    for picture in pictures[10:22]:
+        draw_cue(ImageDraw.Draw(picture))
+    result = extractor.extract(np.stack(pictures), fps=1 / STEP)
+    assert timed(result) == [(ROW, 0, 2.24), (CUES[0], 0.8, 1.76)]
 
 
 def test_erasing_a_row_leaves_its_neighbours_whole(extractor):

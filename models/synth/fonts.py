@@ -5,7 +5,6 @@ import random
 import re
 import sys
 import unicodedata
-import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -15,6 +14,7 @@ from pathlib import Path
 from fontTools.ttLib import TTCollection, TTFont
 from PIL import ImageFont
 
+from models.held_out import falls_out
 from models.synth.languages import UNKNOWN_SCRIPTS
 
 SCRIPT_SAMPLES = {
@@ -136,9 +136,9 @@ class FontLibrary:
 
 def _is_held_out(family: list[Face]) -> bool:
     # By the name's first word, so that a family's condensed and rounded kin go with it.
-    stem = family[0].family.partition(" ")[0].encode()
+    stem = family[0].family.partition(" ")[0]
     special = family[0].family.startswith(("Noto", "DSEG")) or any(f.is_common for f in family)
-    return zlib.crc32(stem) % _ONE_HELD_OUT_IN == 0 and not special
+    return falls_out(stem, _ONE_HELD_OUT_IN) and not special
 
 
 def _weigh(family: list[Face]) -> list[tuple[Face, float]]:

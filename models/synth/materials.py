@@ -1,11 +1,11 @@
 """Loads what the engine draws from."""
 
 import json
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from models.held_out import falls_out
 from models.synth.backgrounds import Backgrounds
 from models.synth.emoji import Emoji
 from models.synth.fonts import FontLibrary
@@ -49,4 +49,4 @@ class Materials:
 
 
 def _is_held_out(photo: str) -> bool:
-    return zlib.crc32(photo.encode()) % _ONE_HELD_OUT_IN == 0
+    return falls_out(photo, _ONE_HELD_OUT_IN)

@@ -1,7 +1,6 @@
 """What the training loop needs to know about a network and its examples."""
 
 import random
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
+from models.held_out import falls_out
 from models.labelled import LabelledImage, read_labelled
 from models.synth.materials import Materials
 from models.training.supply import Batch
@@ -38,7 +38,7 @@ class Feed:
 def is_held_out(image: LabelledImage) -> bool:
     # Crops of one picture are named PICTURE~N, and go to the same side.
     picture = Path(image.name).stem.partition("~")[0]
-    return zlib.crc32(picture.encode()) % _ONE_HELD_OUT_IN == 0
+    return falls_out(picture, _ONE_HELD_OUT_IN)
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,11 @@ from vidtext.moderation.letters import length_of
 from vidtext.moderation.policy import Policy
 from vidtext.pipeline.shown import Searched
 from vidtext.recognition import closer_look
-from vidtext.recognition.ctc import words_of
+from vidtext.recognition.ctc import in_logical_order, words_of
 from vidtext.recognition.curves import CurveReading
 from vidtext.recognition.read import SURE
 from vidtext.results import Box, Event, Finding, Line, Word
 from vidtext.text.folding import fold
-from vidtext.text.words import logical_words
 
 # Looks are rationed, as foliage or a blackboard would ask for them in every frame.
 _MOST_LOOKS, _LOOKS_PER_SECOND = 12.0, 0.5
@@ -153,14 +152,13 @@ class GuessWatcher:
 
 def _words(guess: CurveReading, frame: Frame) -> list[Word]:
     groups = words_of(guess.result.symbols)
-    spelled = ["".join(symbol.text for symbol in group) for group in groups]
     times, box = (
         (round(frame.time, 3), round(frame.end, 3)),
         guess.curve.bounds().fractions(frame.size),
     )
     return [
         Word(text, *times, round(min(s.probability for i in own for s in groups[i]), 3), box)
-        for text, own in logical_words(spelled, verbatim=[group[0].verbatim for group in groups])
+        for text, own in in_logical_order(groups)
     ]
 
 

@@ -4,13 +4,12 @@ from statistics import fmean
 
 from PIL import Image
 
-from vidtext.recognition.ctc import words_of
+from vidtext.recognition.ctc import in_logical_order, words_of
 from vidtext.recognition.read import SURE
 from vidtext.recognition.recognize import Recognizer, StripReading
 from vidtext.results import Recognition
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.text.scripts import Script
-from vidtext.text.words import logical_words
 
 _OTHER_STRETCHES = (0.9, 1.5)
 
@@ -39,7 +38,5 @@ def _confidence(reading: StripReading) -> float:
 def _recognition(reading: StripReading, prefer: Script) -> Recognition:
     words = words_of(reading.symbols)
     known = [word for word in words if all(symbol.text != UNKNOWN for symbol in word)]
-    spelled = ["".join(symbol.text for symbol in word) for word in known]
-    verbatim = [word[0].verbatim for word in known]
-    text = " ".join(text for text, _ in logical_words(spelled, prefer, verbatim))
+    text = " ".join(text for text, _ in in_logical_order(known, prefer))
     return Recognition(text, round(_confidence(reading), 3) if text else 0.0, unread=known != words)

@@ -9,6 +9,7 @@ import numpy as np
 from vidtext.inference.pixels import Floats
 from vidtext.text.alphabet import ACCENTS, BLANK, CJK, STACKED, UNKNOWN
 from vidtext.text.scripts import Script, scripts_of
+from vidtext.text.words import logical_words
 
 _LEAST_ALTERNATIVE, _LEAST_MISSED = 0.01, 0.03
 _LEAST_SUBSTITUTE = 0.003  # Below this, a word does mix scripts, as in 5μm.
@@ -20,6 +21,14 @@ class Symbol(NamedTuple):
     probability: float
     alternatives: tuple[tuple[str, float], ...] = ()  # Likeliest first; "" is no symbol at all.
     verbatim: bool = False  # From another model, so our own spelling rules do not apply.
+
+
+def in_logical_order(
+    words: list[list[Symbol]], prefer: Script = Script.LATIN
+) -> list[tuple[str, list[int]]]:
+    """Return each word's text, and the indices of the `words`, as they lie, that it came from."""
+    spelled = ["".join(symbol.text for symbol in word) for word in words]
+    return logical_words(spelled, prefer, [word[0].verbatim for word in words])
 
 
 def words_of(symbols: list[Symbol]) -> list[list[Symbol]]:

@@ -17,7 +17,6 @@ from vidtext.recognition.read import SURE
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.tracking import parameters as p
 from vidtext.tracking.differences import (
-    LONG_ROW,
     STRAY_MARKS,
     Difference,
     Edit,
@@ -27,7 +26,7 @@ from vidtext.tracking.differences import (
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History, dated
 from vidtext.tracking.observation import Observation
-from vidtext.tracking.splitting import FLAT, PANEL_CONTRAST, PLAIN, ground
+from vidtext.tracking.splitting import ground
 from vidtext.tracking.strokes import Strokes
 from vidtext.tracking.votes import Character, Text, extent, spelled
 
@@ -184,10 +183,10 @@ class Comparison:
             return False
         if edit.sureness < 0.8 and time - track.start < p.BRIEF:
             return False  # It is still fading or flying in.
-        if self._plainness(edit) > SURE:
+        if (plainness := self._plainness(edit)) > SURE:
             return True  # The new character may have all the strokes of the old.
         unsure, sure = p.REPLACED_LOSS
-        needed = unsure + (sure - unsure) * self._sureness(edit)
+        needed = unsure + (sure - unsure) * max(edit.sureness, plainness)
         return bool(follower.losses(edit.old).max() > needed + p.MOTION_SLACK * follower.is_noisy)
 
     def _sureness(self, edit: Edit) -> float:
@@ -198,8 +197,10 @@ class Comparison:
         """On a page, ink on one small letter is far more often a pointer than a new line."""
         if not self.follower.was_exact:
             return 0.0
-        is_prose = len(self.difference.kept) >= LONG_ROW and all(c.text.islower() for c in edit.old)
-        is_page = is_prose and ground(self.grey, self.follower.rect)[1] < FLAT
+        is_prose = len(self.difference.kept) >= p.LONG_ROW and all(
+            c.text.islower() for c in edit.old
+        )
+        is_page = is_prose and ground(self.grey, self.follower.rect)[1] < p.FLAT
         return 0.0 if is_page else edit.legibility
 
     def _is_hidden(self, edit: Edit) -> bool:
@@ -212,7 +213,7 @@ class Comparison:
         (own, spread), (there, _) = (
             ground(self.grey, pose.place(extent(x))) for x in (kept, edit.old)
         )
-        return spread < PLAIN and abs(there - own) > PANEL_CONTRAST
+        return spread < p.PLAIN and abs(there - own) > p.PANEL_CONTRAST
 
     def _was_glimpsed(self, edit: Edit) -> bool:
         """Whether a mark or two have gone from a row's end, that only one doubtful reading had."""

@@ -124,14 +124,12 @@ class Covered:
         gone: list[Follower] = []
         for follower, cover in list(self._rows.items()):
             follower.follow(frame, motion, True)
-            has_gone, is_lost = (
-                cover.has_gone(live),
-                follower.changed or follower.lost_at is not None,
-            )
+            has_gone = cover.has_gone(live)
+            is_lost = follower.changed or follower.lost_at is not None
             if is_lost and not has_gone and all(map(_is_steady, cover.tracks or ())):
                 # More of a moving row may have slid under it.
-                is_lost = not (follower.is_moving and cover.hides(follower, frame))
-                gone += [follower] * is_lost
+                if not (follower.is_moving and cover.hides(follower, frame)):
+                    gone.append(follower)
             elif is_lost or has_gone:
                 follower.uncover(frame)
                 bared.append(follower)
@@ -144,14 +142,10 @@ class Covered:
         """Whether a reading is only of what erasing has left of a row."""
         if len(seen.text.characters) > 3 and seen.text.confidence > p.CONFLICT:
             return False
-        return any(
-            seen.rect.share_inside(_around(row.rect, _SURROUNDINGS)) > 0.7
-            and not any(
-                seen.rect.repeats(place) and seen.rect.length > place.length / 2
-                for place in cover.places
-            )
-            for row, cover in self._rows.items()
-        )
+        rect, places = seen.rect, (x for cover in self._rows.values() for x in cover.places)
+        if any(rect.repeats(place) and rect.length > place.length / 2 for place in places):
+            return False
+        return any(rect.share_inside(_around(row.rect, _OUTLINE)) > 0.6 for row in self._rows)
 
     def take_all(self) -> list[Follower]:
         rows, self._rows = list(self._rows), {}

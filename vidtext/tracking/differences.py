@@ -10,12 +10,12 @@ from rapidfuzz.distance import Levenshtein
 from vidtext.geometry import Pose
 from vidtext.text.alphabet import UNKNOWN
 from vidtext.text.direction import is_rtl
-from vidtext.tracking.parameters import LEGIBLE_WORD
+from vidtext.tracking.parameters import LEGIBLE_WORD, LONG_ROW
 from vidtext.tracking.votes import Character, Characters, Text, aligned, extent, is_unspaced, shape
 
 STRAY_MARKS = " *<>|\\/~^_=+'`•-"  # What a cursor, or something behind the row, may be read as.
 _MOST_ZOOM = 1.5
-_SHORT_WORD, LONG_ROW = 4, 10  # Characters.
+_SHORT_WORD = 4  # Characters.
 GARBLED_AT_ONCE = 3  # Characters, by a pointer or a wipe's edge.
 
 

@@ -21,6 +21,10 @@ DISSOLVING_LOSS = 0.35  # In a dissolve, no character of a new row lacked more a
 REPLACED_LOSS = (0.7, 0.05)  # The loss that proves a character replaced, from unsure to sure.
 LARGE = 0.07  # Of the picture's height. Smaller text can be read on top of such a row.
 
+# The ground around a row, in grey levels.
+FLAT, PLAIN = 4, 28  # The spread of a drawn panel, and of one that is shaded or filmed.
+PANEL_CONTRAST = 25  # Between two panels.
+
 # Rows that lie on each other.
 OFF_LINE = 0.13  # Baselines further apart belong to two rows.
 SURE_BELOW = 0.5  # The confidence that the lower one must have had.
@@ -56,6 +60,7 @@ BRIEF = 0.3  # A shorter track may be a piece of a wipe, dissolve or flight. Eve
 LONGEST_GAP = 2.0  # For a track that was lost, and did not plainly vanish.
 LONGEST_JUMP = (4.0, 3.0)  # Along and across, between two tracks of one line.
 LEAST_LINK = 0.65
+LONG_ROW = 10  # Characters.
 CONFLICT = 0.7  # Two readings of one character, both this sure, belong to different lines.
 
 # Verdicts, as probabilities.

@@ -1,5 +1,6 @@
 """Parts a reading that runs across separate things which happen to stand on one row."""
 
+from functools import cache
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -15,13 +16,20 @@ from vidtext.tracking import votes
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.layers import is_centred
 from vidtext.tracking.observation import Observation
-from vidtext.tracking.parameters import BRIEF, CONFLICT, FOUND_ELSEWHERE
+from vidtext.tracking.parameters import (
+    BRIEF,
+    CONFLICT,
+    FLAT,
+    FOUND_ELSEWHERE,
+    PANEL_CONTRAST,
+    PLAIN,
+)
 from vidtext.tracking.strokes import Strokes
 
 _PANEL_GAP = 0.6  # In row heights: about two spaces.
 _SHADED_GAP = 0.75  # The same on uneven ground, which may be the scene and no panel.
 _WIDEST_SPACE, _WIDEST_ROOMY_SPACE = 1.3, 1.9  # The second is for CJK, spaced letters, bullets.
-PANEL_CONTRAST, PLAIN, FLAT, _OPPOSITE = 25, 28, 4, 150  # Grey levels.
+_OPPOSITE = 150  # Grey levels.
 _FASTEST = 24  # Pixels a frame.
 
 
@@ -110,11 +118,13 @@ def _owner(seen: Observation, c: votes.Character, places: list[Rect]) -> Rect | 
 def _by_gaps(seen: Observation, frame: Frame, seams: list[float]) -> list[Observation]:
     words = votes.words(seen.text.candidates)
     groups, edge, height = [list(words[0])], _panel_edge(words, frame.grey), seen.rect.height
-    is_caption = _is_caption(seen.rect, words, frame)
+    is_caption = cache(lambda: _is_caption(seen.rect, words, frame))
     for index, (before, after) in enumerate(pairwise(words), 1):
         left, right = before[-1].right, after[0].left
         was_apart = right - left > _PANEL_GAP * height and any(left < x < right for x in seams)
-        is_field = not is_caption and (was_apart or _differ_in_ground(before, after, height, frame))
+        is_field = (
+            was_apart or _differ_in_ground(before, after, height, frame)
+        ) and not is_caption()
         if is_field or index == edge or _is_far(before, after, height):
             groups.append([])
         groups[-1] += after

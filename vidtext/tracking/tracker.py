@@ -18,11 +18,11 @@ from vidtext.text.scripts import mixes_scripts
 from vidtext.tracking import counters, covered, planning, splitting, transitions, twins
 from vidtext.tracking import parameters as p
 from vidtext.tracking.association import Comparison, meets
-from vidtext.tracking.differences import is_marred
 from vidtext.tracking.follower import Follower
 from vidtext.tracking.history import History
 from vidtext.tracking.observation import Observation, Request
-from vidtext.tracking.tracing import is_sliver, trace_back
+from vidtext.tracking.succession import is_sure, succeed
+from vidtext.tracking.tracing import is_sliver
 from vidtext.tracking.track import Ending, Track
 from vidtext.tracking.verdict import Judge, Verdict
 from vidtext.tracking.votes import Text
@@ -193,13 +193,11 @@ class Tracker:
     def cover(self, below: list[Follower], readings: list[Reading]) -> list[Rect]:
         """Return where the `readings` do lie on some of the rows `below`."""
         frame, places = self.history.frame, []
-        found = [
-            seen
-            for seen in (Observation.of(frame, reading, 0) for reading in readings)
-            if not any(
-                covered.is_known(seen, f, frame.time) for f in self._met(seen) if f not in below
-            )
-        ]
+        found = []
+        for seen in (Observation.of(frame, reading, 0) for reading in readings):
+            others = (f for f in self._met(seen) if f not in below)
+            if not any(covered.is_known(seen, other, frame.time) for other in others):
+                found.append(seen)
         for follower in below:
             if on_top := self._covered.admit(follower, frame, found):
                 del self._live[follower]
@@ -224,7 +222,7 @@ class Tracker:
             seen = Observation.of(frame, reading, request.score)
             for part in self._parts(self._own_part(asker, seen) if asker else seen):
                 # Without the detector's word for it, only a sure reading starts a track.
-                if not self._associate(part) and (not asker or _is_sure(part)):
+                if not self._associate(part) and (not asker or is_sure(part.text)):
                     fresh.append(part)
         for follower in [f for f in self._live if f.lost_at is None]:
             if follower.changed:
@@ -349,7 +347,7 @@ class Tracker:
         self, seen: Observation, ended: list[tuple[Rect, Track]], moved: list[Track]
     ) -> None:
         """Tracks have lately `ended` near it; those that have `moved` may have been there."""
-        frame, judge = self.history.frame, self._judge
+        frame = self.history.frame
         before = [old for rect, old in ended if rect.on_same_row(seen.rect)]
         follower = Follower(frame, seen)
         track = follower.track
@@ -359,31 +357,7 @@ class Tracker:
         for other in self._near(seen):
             if other.lost_at is None and seen.rect.overlap(other.rect) > 0.6:
                 self._share_ink(track, other)
-        replaced = [old for old in before if old.end == frame.time]
-        track.replaced = " ".join(old.text.symbols for old in replaced)
-        if replaced and (previous := self.history.previous):
-            lost = follower.strokes.match(previous.grey).lost
-            track.dissolved_in = follower.strokes.worst_cell(lost) < p.DISSOLVING_LOSS
-        for old in replaced:
-            transitions.settle(old, track, before)
-        # The first reading may mix both lines of a dissolve, or have a pointer in the way.
-        follower.disputed = bool(replaced) and (
-            track.text.confidence < 0.95 or is_marred(track.text.symbols, track.replaced)
-        )
-        for old in before if _is_sure(seen) else ():
-            # What takes a line's place at once is text too, however little a lone digit looks it.
-            if frame.time - old.end < p.SHORTEST_CUE and judge(old) is Verdict.TEXT:
-                track.score, track.popped_up = max(track.score, old.score), old.popped_up
-        if judge.is_plausible(track):
-            not_before = max((old.end for old in before), default=0)
-            trace_back(follower, self.history, not_before, moved)
-        for old in before if track.text.confidence > SURE else ():
-            old.succeeded_at = min(old.succeeded_at, track.start)
-        for old in (old for old in before if old.end == track.start):
-            last = counters.Value(old.text.symbols, old.start, old.end)
-            track.earlier_values = counters.run_before(track.text.symbols, last, old.earlier_values)
-            if counters.is_counter(track.earlier_values, track.text.symbols):
-                track.last_text = track.text.symbols
+        succeed(follower, before, moved, self.history, self._judge)
         self._live[follower] = None
         self._index.add(follower.claim, follower)
 
@@ -413,12 +387,6 @@ class Tracker:
 def _is_fit_to_vote(seen: Observation, track: Track) -> bool:
     is_legible = seen.text.legibility > max(track.text.legibility - 0.3, 0)
     return is_legible and mixes_scripts(seen.text.symbols) <= mixes_scripts(track.text.symbols)
-
-
-def _is_sure(seen: Observation) -> bool:
-    """A lone I may as well be an l, but either way it is a letter."""
-    text = seen.text
-    return (text.legibility if len(text.characters) == 1 else text.confidence) > p.CONFLICT
 
 
 def _is_look_alike(follower: Follower, other: Follower) -> bool:
