@@ -221,3 +221,16 @@ def test_rows_that_are_replaced_in_turn_are_not_shown_early():
     lines = [line(text, n, n + 2, boxes[n % 2]) for n, text in enumerate(ROWS)]
     cues = Edits().cues(lines)
     assert [min(c.start for c in cues if text in c.text) for text in ROWS] == [0, 1, 2]
+
+
+def test_a_speakers_name_above_a_cue_is_no_name_caption():
+    rows = [
+        line("JOHN:", 1, 3, (0.2, 0.8, 0.3, 0.86)),
+        line("Take the second road on the left and", 1, 3, (0.2, 0.88, 0.8, 0.94)),
+    ]
+    assert {x.role for x in judged(rows)} == {"subtitle"}
+
+
+def test_a_time_in_a_far_corner_does_not_make_a_cue_a_title():
+    *rows, time = judged([*cue(1, (0.72, 0.8, 0.88)), line("12:45", 1, 3, (0.85, 0.05, 0.95, 0.1))])
+    assert {x.role for x in rows} == {"subtitle"} and time.role == "other"

@@ -132,7 +132,8 @@ def _is_spoken(cue: _Cue, others: list[_Cue], around: list[Line]) -> bool:
     if off_centre < CENTRED and (top > LOW or (top > LOWER_PART and len(series) > 2)):
         stands = line.end - line.start > _LINGERING and _pace(line) < _SLOWEST and _is_name(line)
         is_said = any(row.text.endswith(_STOPS) for row in cue.rows)
-        if len(series) == 1 and not is_said and (stands or any(map(_is_label, at_once))):
+        has_label = any(_is_label(x) and x.box[3] > LOWER_PART for x in at_once)
+        if len(series) == 1 and not is_said and (stands or has_label):
             return False
         is_title = _is_name_caption(cue) or _is_over_cues(cue, others)
         return not all(_is_label(c.whole) for c in series) and (_is_quick(series) or not is_title)
@@ -204,7 +205,8 @@ def _lies_upon(cue: Line, title: Line) -> bool:
 def _is_name_caption(cue: _Cue) -> bool:
     """Its rows line up at one side, and so it is centred only by chance."""
     is_flush = not placement.shares_centre(cue.rows[0], cue.rows[-1])
-    return is_flush and _is_name(cue.rows[0]) and not cue.whole.text.endswith(_STOPS)
+    is_speech = cue.rows[0].text.endswith(":") or cue.whole.text.endswith(_STOPS)
+    return is_flush and _is_name(cue.rows[0]) and not is_speech
 
 
 def _is_over_cues(cue: _Cue, others: list[_Cue]) -> bool:
