@@ -13,12 +13,11 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import av
 
 PASSWORD = "s3cret@x"
-_Result = TypeVar("_Result")
 _claims = deque[socket.socket]()
 
 
@@ -33,7 +32,7 @@ def find_program(name: str) -> str:
     raise MissingProgram(f"{name} is not installed; .ci/run installs it")
 
 
-def wait_for(condition: Callable[[], _Result], seconds: float = 60) -> _Result:
+def wait_for[Result](condition: Callable[[], Result], seconds: float = 60) -> Result:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:

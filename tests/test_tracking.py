@@ -147,12 +147,14 @@ def test_a_dissolve_gives_two_lines(read, order, fade):
 
 def test_a_quick_cue_is_kept_though_it_looks_like_its_neighbours(read):
     texts = "I don't know what happened.", "I don't know her name.", "Then ask her name."
-    cues = list(map(Caption, texts, (0, 2, 2.8), (2, 2.8, 4)))
+    cues = list(map(Caption, texts, (0, 2, 2.8), (2, 2.8, 4), strict=True))
     assert timed(read(cues, 4)) == timed(cues)
 
 
 def test_a_lone_stroke_between_cues_is_neither_lost_nor_a_part_of_the_next(read):
-    result = read(list(map(Caption, ("Why?", "I", "Hi."), (0, 2, 2.8), (2, 2.8, 4))), 4)
+    result = read(
+        list(map(Caption, ("Why?", "I", "Hi."), (0, 2, 2.8), (2, 2.8, 4), strict=True)), 4
+    )
     assert 2 in [text.start for text in (*result.lines, *result.unread)]
     assert result.lines[-1].text == "Hi." and result.lines[-1].start >= 2.8
 

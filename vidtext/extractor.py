@@ -117,7 +117,7 @@ class Extractor:
         policy: Policy | None = None,
         evidence: PathName | None = None,
         stop: threading.Event | None = None,
-    ) -> Generator[Event, None, None]:
+    ) -> Generator[Event]:
         """Yield events as they happen. A string that is a stream's address opens it."""
         options = options or Options()
         if isinstance(source, str) and is_stream_url(source):

@@ -4,7 +4,7 @@ import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from vidtext.results import Box
 
 Size = tuple[int, int]
 Span = tuple[float, float]
-Number = TypeVar("Number", float, np.ndarray)
-Item = TypeVar("Item")
 
 
 class Rect(NamedTuple):
@@ -25,7 +23,7 @@ class Rect(NamedTuple):
     angle: float = 0.0  # Radians, clockwise.
 
     @classmethod
-    def spanning(cls, along: Span, across: Span, angle: float) -> "Rect":
+    def spanning(cls, along: Span, across: Span, angle: float) -> Rect:
         """The inverse of `spans`."""
         u, v, cos, sin = sum(along) / 2, sum(across) / 2, math.cos(angle), math.sin(angle)
         return cls(
@@ -33,7 +31,7 @@ class Rect(NamedTuple):
         )
 
     @classmethod
-    def around(cls, rects: Iterable["Rect"], angle: float) -> "Rect":
+    def around(cls, rects: Iterable[Rect], angle: float) -> Rect:
         along, across = zip(*(rect.spans(angle) for rect in rects), strict=True)
         return cls.spanning(hull(along), hull(across), angle)
 
@@ -47,15 +45,17 @@ class Rect(NamedTuple):
             length, height = height, length
         return (u - length / 2, u + length / 2), (v - height / 2, v + height / 2)
 
-    def point(self, along: Number, across: Number) -> tuple[Number, Number]:
+    def point[Number: (float, np.ndarray)](
+        self, along: Number, across: Number
+    ) -> tuple[Number, Number]:
         """Map offsets from the centre to the frame."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return self.x + along * cos - across * sin, self.y + along * sin + across * cos
 
-    def moved(self, right: float, down: float) -> "Rect":
+    def moved(self, right: float, down: float) -> Rect:
         return Rect(self.x + right, self.y + down, self.length, self.height, self.angle)
 
-    def grown(self, along: float, across: float) -> "Rect":
+    def grown(self, along: float, across: float) -> Rect:
         """Add these margins on each side."""
         return Rect(self.x, self.y, self.length + 2 * along, self.height + 2 * across, self.angle)
 
@@ -74,7 +74,7 @@ class Rect(NamedTuple):
         )
         return left, top, right, bottom
 
-    def share_inside(self, other: "Rect") -> float:
+    def share_inside(self, other: Rect) -> float:
         """Return about how much of this rectangle lies within the other."""
         reach = (self.length + self.height + other.length + other.height) / 2
         if abs(self.x - other.x) > reach or abs(self.y - other.y) > reach:
@@ -86,23 +86,23 @@ class Rect(NamedTuple):
         area = max(shared(along, other_along), 0) * max(shared(across, other_across), 0)
         return area / max(self.length * self.height, 1e-6)
 
-    def overlap(self, other: "Rect") -> float:
+    def overlap(self, other: Rect) -> float:
         """Return about how much of the smaller rectangle lies within the larger."""
         return max(self.share_inside(other), other.share_inside(self))
 
-    def repeats(self, other: "Rect") -> bool:
+    def repeats(self, other: Rect) -> bool:
         """Whether it is a part of the other's text, and not much smaller text on top of that."""
         return self.share_inside(other) > 0.7 and not self.lies_over(other)
 
-    def lies_over(self, other: "Rect") -> bool:
+    def lies_over(self, other: Rect) -> bool:
         """Whether it is a row of its own on larger text, as a cue on a title is."""
         is_row = self.length > 1.8 * self.height and self.height < 0.55 * other.height
         return is_row and self.share_inside(other) > 0.3
 
-    def crosses(self, other: "Rect") -> bool:
+    def crosses(self, other: Rect) -> bool:
         return _is_crosswise(self.angle - other.angle) and self.share_inside(other) > 0
 
-    def on_same_row(self, other: "Rect") -> bool:
+    def on_same_row(self, other: Rect) -> bool:
         """Whether the two meet, in line with each other and at a like size."""
         (along, across), (other_along, other_across) = (
             self.spans(self.angle),
@@ -132,17 +132,17 @@ class Pose(NamedTuple):
     def __call__(self, point: complex) -> complex:
         return self.turn * point + self.shift
 
-    def __matmul__(self, first: "Pose") -> "Pose":
+    def __matmul__(self, first: Pose) -> Pose:
         """Apply `first`, and then this."""
         return Pose(self.turn * first.turn, self.turn * first.shift + self.shift)
 
-    def inverse(self) -> "Pose":
+    def inverse(self) -> Pose:
         return Pose(1 / self.turn, -self.shift / self.turn)
 
-    def moved(self, shift: complex) -> "Pose":
+    def moved(self, shift: complex) -> Pose:
         return Pose(self.turn, self.shift + shift)
 
-    def level(self, at: complex) -> "Pose":
+    def level(self, at: complex) -> Pose:
         """Drop a slight roll, keeping the point `at` where it goes."""
         return Pose(abs(self.turn), self(at) - abs(self.turn) * at) if self.turn.imag else self
 
@@ -158,7 +158,7 @@ class Pose(NamedTuple):
 STILL = Pose()
 
 
-class RectIndex(Generic[Item]):
+class RectIndex[Item]:
     """A spatial hash: finds what lies near a rectangle without looking at everything."""
 
     _BUCKET = 128, 32  # Pixels. Rows of text are wide and low.

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from vidtext.assembly.layout import by_start_and_reading_order
 from vidtext.errors import InputError
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from vidtext.coverage import Coverage, Timeline
 
 SCHEMA_VERSION = 1
-_Record = TypeVar("_Record")
 
 
 @dataclass(frozen=True)
@@ -50,23 +49,23 @@ class Transcript:
         """Return the boxes of the lines and the unread text that show at a time."""
         return self._timeline.boxes_at(time)
 
-    def mask_at(self, time: float, size: tuple[int, int] | None = None) -> "NDArray[np.bool_]":
+    def mask_at(self, time: float, size: tuple[int, int] | None = None) -> NDArray[np.bool_]:
         """Return an array of rows that is true within those boxes. `size` is width and height."""
         from vidtext.coverage import mask_of
 
         return mask_of(self.boxes_at(time), *(size or (self.source.width, self.source.height)))
 
-    def coverage(self) -> "Coverage":
+    def coverage(self) -> Coverage:
         """Measure how much of the picture and of the duration those boxes cover."""
         return self._timeline.coverage(self.source.start, self.source.duration, self.complete)
 
     @cached_property
-    def _timeline(self) -> "Timeline":
+    def _timeline(self) -> Timeline:
         from vidtext.coverage import Timeline  # Late, so that `vidtext search` loads no numpy.
 
         return Timeline([*self.lines, *self.unread])
 
-    def with_roles(self, roles: Collection[Role]) -> "Transcript":
+    def with_roles(self, roles: Collection[Role]) -> Transcript:
         return replace(
             self,
             lines=tuple(line for line in self.lines if line.role in roles),
@@ -105,7 +104,7 @@ class Transcript:
         }
 
     @classmethod
-    def from_dict(cls, stored: Any, name: str = "<transcript>") -> "Transcript":
+    def from_dict(cls, stored: Any, name: str = "<transcript>") -> Transcript:
         try:
             if stored["schema_version"] > SCHEMA_VERSION:
                 raise InputError(
@@ -127,7 +126,7 @@ class Transcript:
             raise InputError(f"{name}: not a vidtext transcript: {error}") from None
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Transcript":
+    def load(cls, path: str | os.PathLike[str]) -> Transcript:
         """Read a transcript that was saved as JSON."""
         try:
             stored = json.loads(Path(path).read_bytes())
@@ -165,7 +164,7 @@ def _line(stored: dict[str, Any]) -> Line:
     return _record(Line, {**stored, "words": words})
 
 
-def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
+def _record[Record](kind: type[Record], stored: dict[str, Any]) -> Record:
     """Build a result from the fields that it knows; later releases may add others."""
     values = {known.name: stored[known.name] for known in fields(kind) if known.name in stored}  # type: ignore[arg-type]
     for name, value in values.items():

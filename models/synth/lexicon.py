@@ -12,14 +12,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import TypeVar
 
 import wordfreq
 
 from models.synth.languages import CJK_LANGUAGES, LANGUAGES, UNKNOWN_SCRIPTS
 from vidtext.text import alphabet
 
-T = TypeVar("T")
 _FORTUNES = {"en": ".", "de": "de", "es": "es", "it": "it", "pl": "pl", "cs": "cs", "ru": "ru"}
 _ENGLISH_FORTUNES = (
     "people wisdom work literature science food humorists politics law cookie".split()
@@ -83,7 +81,7 @@ class Lexicon:
             (language != "en" and beyond_ascii) or list(common.values()),
         )
 
-    def _cached(self, name: str, make: Callable[[], T]) -> T:
+    def _cached[T](self, name: str, make: Callable[[], T]) -> T:
         path = self._folder / "cache" / f"{name}.json"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)

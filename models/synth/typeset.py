@@ -33,7 +33,7 @@ class Row:
     language: str
     centres: tuple[float, ...] = ()  # The x of each CJK or stacked character.
 
-    def scaled(self, across: float, down: float) -> "Row":
+    def scaled(self, across: float, down: float) -> Row:
         height, width = self.mask.shape
         new = max(1, round(width * across)), max(1, round(height * down))
         mask = cv2.resize(

@@ -49,7 +49,7 @@ class Arc:
     flip: int  # -1 for a bowl.
 
     @classmethod
-    def random(cls, shape: tuple[int, ...], rise: float, rng: random.Random) -> "Arc":
+    def random(cls, shape: tuple[int, ...], rise: float, rng: random.Random) -> Arc:
         """Rise by about `rise` pixels in the middle, over a third of the circle at most."""
         height, width = shape
         radius = width / (2 * min(4 * rise / width, 1.05))

@@ -34,7 +34,7 @@ class _Cue:
     whole: Line  # The last row, with the width, time and text of them all.
 
     @classmethod
-    def of(cls, pieces: list[list[Line]]) -> "_Cue":
+    def of(cls, pieces: list[list[Line]]) -> _Cue:
         rows = [passages.one_row(row) for row in pieces]
         (left, _, right, _), (_, top, _, bottom) = enclosing(r.box for r in rows), rows[-1].box
         whole = replace(
@@ -45,7 +45,7 @@ class _Cue:
         )
         return cls([line for row in pieces for line in row], rows, whole)
 
-    def takes_turns(self, other: "_Cue") -> bool:
+    def takes_turns(self, other: _Cue) -> bool:
         """Cues of more and fewer rows share their last row's place, or their first's."""
         first = (replace(c.whole, box=c.rows[0].box) for c in (self, other))
         is_stacked = len(self.rows) + len(other.rows) > 2

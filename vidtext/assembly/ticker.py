@@ -83,7 +83,7 @@ def timed(track: Track, characters: Characters) -> list[Character]:
             track.end if leaves >= times[-1] else leaves,
         )
         margin = 0.4 * scale * c.height
-        hidden = (
+        hidden = bool(
             scale * c.left + offsets.max() < left + margin
             or scale * c.right + offsets.min() > right - margin
         )

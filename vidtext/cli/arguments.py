@@ -5,7 +5,7 @@ import math
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import vidtext
 from vidtext.options import Limits, Options
@@ -13,7 +13,7 @@ from vidtext.options import Limits, Options
 if TYPE_CHECKING:
     from vidtext.extractor import Extractor
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 
 def add_command(
@@ -119,7 +119,7 @@ def reading_options(given: argparse.Namespace) -> Options:
     return Options(given.start, given.end, given.region, given.min_confidence, limits)
 
 
-def extractor_for(given: argparse.Namespace, threads: int | None = None) -> "Extractor":
+def extractor_for(given: argparse.Namespace, threads: int | None = None) -> Extractor:
     return vidtext.Extractor(
         threads or given.threads,
         given.language,

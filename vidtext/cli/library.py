@@ -111,8 +111,8 @@ def run_index(given: argparse.Namespace) -> Status:
 
 
 def _index_by_fleet(
-    library: "Library", given: argparse.Namespace, advance: Callable[[float, float], None]
-) -> "Indexing":
+    library: Library, given: argparse.Namespace, advance: Callable[[float, float], None]
+) -> Indexing:
     if given.language or given.models or given.recognizer or given.second_reader:
         raise OptionError("with --broker, give --language and the models' options to the workers")
     fleet, plan = (

@@ -89,7 +89,7 @@ def add_commands(commands: arguments.Commands) -> None:
 
 @dataclass
 class _Scan(Task):
-    policy: "Policy"
+    policy: Policy
 
     def load(self) -> None:
         super().load()

@@ -68,13 +68,13 @@ class Output:
     edits: editing.Edits = editing.NO_EDITS
 
     @classmethod
-    def plan(cls, given: argparse.Namespace, inputs: dict[str, Path]) -> "Output":
+    def plan(cls, given: argparse.Namespace, inputs: dict[str, Path]) -> Output:
         output = replace(cls._placed(given, inputs), edits=_edits(given))
         registry.check_edits(output.format, output.edits)
         return output
 
     @classmethod
-    def _placed(cls, given: argparse.Namespace, inputs: dict[str, Path]) -> "Output":
+    def _placed(cls, given: argparse.Namespace, inputs: dict[str, Path]) -> Output:
         several = len(inputs) > 1
         if given.out_dir:
             format = given.format or "json"

@@ -65,7 +65,7 @@ def asks_for_policy(given: argparse.Namespace) -> bool:
     return bool(given.terms or given.contacts or given.allow or given.classifier or given.threshold)
 
 
-def policy_from(given: argparse.Namespace) -> "Policy":
+def policy_from(given: argparse.Namespace) -> Policy:
     by_file = {path: vidtext.read_terms(path) for path in dict.fromkeys(given.terms + given.allow)}
     terms, allow = (
         [term for path in paths for term in by_file[path]] for paths in (given.terms, given.allow)

@@ -118,7 +118,7 @@ def run_worker(given: argparse.Namespace) -> Status:
     return Status.DONE
 
 
-def _policy(given: argparse.Namespace) -> "vidtext.Policy | None":
+def _policy(given: argparse.Namespace) -> vidtext.Policy | None:
     return policy_from(given) if asks_for_policy(given) else None
 
 

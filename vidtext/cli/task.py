@@ -22,7 +22,7 @@ class Task:
         self.options = arguments.reading_options(self.given)
 
     @cached_property
-    def extractor(self) -> "Extractor":
+    def extractor(self) -> Extractor:
         return arguments.extractor_for(self.given, self.threads)
 
     def load(self) -> None:

@@ -82,7 +82,7 @@ class Bars:
                 redirect_stdout=sys.stdout.isatty(),
             )
 
-    def __enter__(self) -> "Bars":
+    def __enter__(self) -> Bars:
         if self._display:
             self._display.start()
         return self

@@ -40,7 +40,7 @@ class _Level:
     scale: float
 
     @classmethod
-    def of(cls, frame: Frame, scale: float) -> "_Level":
+    def of(cls, frame: Frame, scale: float) -> _Level:
         width, height = (2 * max(1, round(side * scale / 2)) for side in frame.size)
         planes = np.empty((3, height + -height % ALIGNMENT, width + -width % ALIGNMENT), np.uint8)
         for padded, plane in zip(planes, frame.planes(width, height), strict=True):

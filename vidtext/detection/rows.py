@@ -121,7 +121,7 @@ def _slope(u: list[float], v: list[float], weights: list[float]) -> float:
     """Weighted least squares. For a few points, numpy's takes ten times as long."""
     middle = fmean(u, weights)
     pulls = [weight * (x - middle) for x, weight in zip(u, weights, strict=True)]
-    rise, run = (sum(map(operator.mul, pulls, values)) for values in (v, u))
+    rise, run = (sum(map(operator.mul, pulls, values, strict=True)) for values in (v, u))
     return rise / run
 
 

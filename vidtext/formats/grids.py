@@ -125,7 +125,7 @@ def _without_false_spaces(lines: list[Line]) -> list[Line]:
             text += " " * (gap > 0.85 or (text[-1] + word.text[0]).isalnum()) + word.text
         return replace(line, text=text)
 
-    return list(map(respaced, lines, gaps))
+    return list(map(respaced, lines, gaps, strict=True))
 
 
 def whole_rows(lines: list[Line]) -> list[Line]:

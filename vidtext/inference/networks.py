@@ -78,7 +78,7 @@ class Models:
     cjk_namer: Network
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED) -> "Models":
+    def load(cls, folder: Path = SHIPPED) -> Models:
         path = folder / "manifest.json"
         try:
             manifest = json.loads(path.read_bytes())

@@ -83,7 +83,7 @@ class Library:
     def index(
         self,
         inputs: PathName | Iterable[PathName],
-        extractor: "vidtext.Extractor | None" = None,
+        extractor: vidtext.Extractor | None = None,
         *,
         again: bool = False,
         retry: bool = False,

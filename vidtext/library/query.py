@@ -33,7 +33,7 @@ class Clause:
         return found
 
     @cached_property
-    def variant(self) -> "Clause | None":
+    def variant(self) -> Clause | None:
         """The same contraction, with its apostrophe or without."""
         words = None if self.is_prefix or self.is_quoted else other_contraction(self.words)
         return Clause(words, is_quoted=True) if words else None

@@ -34,7 +34,7 @@ class Answer:
 class Reader:
     """Up to `count` worker processes with an extractor, and perhaps a policy to scan with."""
 
-    def __init__(self, extractor: "Extractor", count: int, policy: "Policy | None" = None) -> None:
+    def __init__(self, extractor: Extractor, count: int, policy: Policy | None = None) -> None:
         task = _Task(extractor, policy)
         self.workers = Workers(task, count, task.load)
 
@@ -67,8 +67,8 @@ class Reader:
 
 @dataclass(frozen=True)
 class _Task:
-    extractor: "Extractor"
-    policy: "Policy | None"
+    extractor: Extractor
+    policy: Policy | None
 
     def load(self) -> None:
         self.extractor.load()
@@ -106,7 +106,7 @@ def _named(transcript: Transcript, name: str) -> Transcript:
 
 
 @cache
-def _with_threads(extractor: "Extractor", threads: int | None) -> "Extractor":
+def _with_threads(extractor: Extractor, threads: int | None) -> Extractor:
     same = threads in (None, extractor.threads)
     return extractor if same else replace(extractor, threads=threads)
 

@@ -27,7 +27,7 @@ class Rules:
     contacts: bool = False
     fuzzy: bool = False
 
-    def policy(self) -> "Policy":
+    def policy(self) -> Policy:
         from vidtext.moderation.term_files import parse_terms
 
         terms, allow = (
@@ -69,7 +69,7 @@ class Request:
         return json.dumps(asdict(self))
 
     @classmethod
-    def from_json(cls, text: str) -> "Request":
+    def from_json(cls, text: str) -> Request:
         values = json.loads(text, object_hook=lambda part: {k: _tuples(part[k]) for k in part})
         options = values["options"] | {"limits": Limits(**values["options"]["limits"])}
         rules = values["rules"] and Rules(**values["rules"])

@@ -39,7 +39,7 @@ class Outcome:
 def fingerprint(path: Path) -> str:
     try:
         facts = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     return f"{facts.st_size}:{facts.st_mtime_ns}"
 

@@ -175,7 +175,7 @@ class Uploads:
             count = connection.execute(entries).rowcount
             return count + connection.execute(_uploads.delete().where(which)).rowcount
 
-    def _value(self, query: "sql.Select[Any]") -> Any:
+    def _value(self, query: sql.Select[Any]) -> Any:
         with self._database.reading() as connection:
             return connection.scalar(query)
 

@@ -23,8 +23,8 @@ class Worker:
         self,
         fleet: Fleet,
         library: Library,
-        extractor: "vidtext.Extractor",
-        policy: "vidtext.Policy | None",
+        extractor: vidtext.Extractor,
+        policy: vidtext.Policy | None,
         roots: list[Path],
     ) -> None:
         self._fleet, self._reader = fleet, Reader(extractor, 1, policy)

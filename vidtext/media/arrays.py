@@ -70,7 +70,7 @@ class ArraySource:
             try:
                 stamp, array = pair
                 seconds = float(stamp)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise InputError(f"{where}: expected a (seconds, RGB array) pair") from None
             origin = seconds if origin is None else origin
             time = round(seconds - origin, 6)

@@ -19,7 +19,7 @@ class _Layout(NamedTuple):
     packet_size: int
 
     @classmethod
-    def of(cls, file: IO[bytes]) -> "_Layout":
+    def of(cls, file: IO[bytes]) -> _Layout:
         file.seek(16)
         data_start = int.from_bytes(file.read(8), "little") + 50
         properties = file.read(min(data_start, 2**24)).partition(_FILE_PROPERTIES)[2]

@@ -14,7 +14,7 @@ _PRESENT, _COUNT = 0x40, 0x1F
 _HEADER_BYTES = 4096  # It comes before the picture's own data.
 
 
-def caption_data(packet: "av.Packet[Any]") -> bytes:
+def caption_data(packet: av.Packet[Any]) -> bytes:
     found = _CAPTION_DATA.search(memoryview(packet)[:_HEADER_BYTES])
     if not found or not found[1][0] & _PRESENT:
         return b""

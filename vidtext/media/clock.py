@@ -55,7 +55,7 @@ class Clock:
         self._end = 0.0
         self._sound = math.inf, -math.inf  # The timestamps of the latest unbroken run of sound.
 
-    def hear(self, packet: "av.Packet[Any]") -> None:
+    def hear(self, packet: av.Packet[Any]) -> None:
         """Sound that plays on through a pause in the picture shows that the pause is real."""
         if self._may_jump and packet.pts is not None and isinstance(packet.stream, av.AudioStream):
             stamp, (first, last) = packet.pts * float(packet.time_base or 0), self._sound

@@ -47,7 +47,7 @@ class _Nameless:
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         try:
             return self._file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):
+        except OSError, ValueError, OverflowError:
             return -1  # A damaged index asks for impossible positions; FFmpeg copes with a no.
 
 
@@ -101,7 +101,7 @@ def open_container(file: IO[bytes], name: str, max_pixels: int, **demuxer: str) 
             options=pixel_limit(max_pixels),
             **ODD_TAGS,
         )
-    except (av.FFmpegError, OSError):
+    except av.FFmpegError, OSError:
         raise InputError(
             f"{name}: not a video or image that vidtext reads, or cut off before its index"
         ) from None
@@ -157,7 +157,7 @@ def decoder_for(stream: av.VideoStream, name: str, max_pixels: int) -> av.VideoC
 
 
 def decoded(
-    decoder: av.VideoCodecContext, packet: "av.Packet[Any] | None"
+    decoder: av.VideoCodecContext, packet: av.Packet[Any] | None
 ) -> Sequence[av.VideoFrame | None]:
     """Return the packet's pictures, and None for damage."""
     try:

@@ -67,7 +67,7 @@ class Presentation:
     mirrored: bool = False  # After turning.
 
     @classmethod
-    def of(cls, picture: av.VideoFrame, pixel_aspect: float) -> "Presentation":
+    def of(cls, picture: av.VideoFrame, pixel_aspect: float) -> Presentation:
         matrix = _without_colour_profile(picture).side_data.get("DISPLAYMATRIX")
         if matrix is None:
             return cls(pixel_aspect)
@@ -134,7 +134,7 @@ class Frame:
         self.bytes += 3 * self.width * self.height
         return self.scaled(*self.size)
 
-    def retouched(self, colour: Pixels) -> "Frame":
+    def retouched(self, colour: Pixels) -> Frame:
         """The same moment, with other pixels."""
         picture = av.VideoFrame.from_numpy_buffer(colour, "rgb24")
         return Frame(picture, self.time, self.end, Scalers(), Presentation())
@@ -185,7 +185,7 @@ def _luma_view(picture: av.VideoFrame) -> Pixels | None:
 
 def plane_view(picture: av.VideoFrame, index: int) -> Pixels:
     plane = picture.planes[index]
-    rows = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
+    rows = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)
     return rows.reshape(plane.height, -1)[:, : plane.width]
 
 

@@ -223,7 +223,7 @@ def _png_is_sound(data: bytes) -> bool:
 
     try:
         PngImageFile(io.BytesIO(data)).verify()
-    except (OSError, SyntaxError):
+    except OSError, SyntaxError:
         return False
     return True
 

@@ -43,5 +43,5 @@ def cheap_starts(
                 stamps = [entry.timestamp for entry in stream.index_entries if entry.is_keyframe]
                 times = np.multiply(stamps, float(stream.time_base or 0)) - file_start(container)
                 return times + SEEK_MARGIN + _REORDERING, duration
-    except (InputError, av.FFmpegError):  # Reading it whole will say what is wrong.
+    except InputError, av.FFmpegError:  # Reading it whole will say what is wrong.
         return none

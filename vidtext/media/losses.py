@@ -48,7 +48,7 @@ class LossLedger:
         self._latest_stamp = self._shown_until = 0.0
         self._interlaced = self._reported = self._sought = self._ends_in_a_packet = False
 
-    def count_packet(self, packet: "av.Packet[Any]") -> bool:
+    def count_packet(self, packet: av.Packet[Any]) -> bool:
         """Take note of a packet of any stream. Return whether it shows damage."""
         if not packet.size:
             return False
@@ -79,7 +79,7 @@ class LossLedger:
         same_block = self._framing and start < self._last_end
         self._last_start, self._last_end = start, size + (self._last_end if same_block else start)
 
-    def _is_broken(self, packet: "av.Packet[Any]") -> bool:
+    def _is_broken(self, packet: av.Packet[Any]) -> bool:
         """Packet counters also jump where whole files were joined: just before a key frame."""
         if packet.is_keyframe:
             self._break_countdown = 0
@@ -195,13 +195,13 @@ def _size_of(file: IO[bytes]) -> int:
     return size
 
 
-def _is_misplaced(packet: "av.Packet[Any]") -> bool:
+def _is_misplaced(packet: av.Packet[Any]) -> bool:
     """A damaged MP4 index puts frames outside the edit list, as if they were cut on purpose."""
     if not packet.is_discard or packet.pts is None or packet.dts is None:
         return False
     return abs(packet.pts - packet.dts) * float(packet.time_base or 0) > _LONGEST_DELAY
 
 
-def _additions(packet: "av.Packet[Any]") -> int:
+def _additions(packet: av.Packet[Any]) -> int:
     """The bytes that Matroska stores beside a packet, such as its transparency."""
     return packet.get_sidedata("matroska_block_additional").data_size

@@ -6,7 +6,7 @@ from typing import Protocol
 from vidtext.media.frame import Frame
 from vidtext.results import Problem
 
-Items = Generator[Frame | Problem, None, None]
+Items = Generator[Frame | Problem]
 
 
 class Source(Protocol):

@@ -45,7 +45,7 @@ def subtitle_tracks(file: IO[bytes], name: str, max_pixels: int) -> list[Subtitl
                     _add_packet(track, packet, zero)
                 elif data := captions.caption_data(packet):
                     caption_data.append((_start(packet, zero), data))
-        except (av.FFmpegError, OSError, IndexError):
+        except av.FFmpegError, OSError, IndexError:
             for track in tracks.values():
                 track.problem = "damaged data"
     return [*tracks.values(), *([_closed_captions(caption_data)] if caption_data else [])]
@@ -62,7 +62,7 @@ def _closed_captions(data: list[tuple[float, bytes]]) -> SubtitleTrack:
     return track
 
 
-def _add_packet(track: SubtitleTrack, packet: "av.Packet[Any]", zero: float) -> None:
+def _add_packet(track: SubtitleTrack, packet: av.Packet[Any], zero: float) -> None:
     if packet.stream is None or packet.stream.codec_context is None:
         track.problem = "there is no decoder for it"
         return
@@ -75,7 +75,7 @@ def _add_packet(track: SubtitleTrack, packet: "av.Packet[Any]", zero: float) -> 
     _add_cues(track, subtitles, _start(packet, zero), lasts)
 
 
-def _start(packet: "av.Packet[Any]", zero: float) -> float:
+def _start(packet: av.Packet[Any], zero: float) -> float:
     return max((packet.pts or 0) * float(packet.time_base or 0) - zero, 0)
 
 

@@ -74,7 +74,7 @@ class VideoReader:
                     if packet.stream_index == self.stream.index and packet.size:
                         yield from containers.decoded(self.decoder, packet)
                 break
-            except (av.FFmpegError, OSError, IndexError):  # IndexError: a stream began midway.
+            except av.FFmpegError, OSError, IndexError:  # IndexError: a stream began midway.
                 yield None
         yield from containers.decoded(self.decoder, None)
 

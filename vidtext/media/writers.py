@@ -33,7 +33,7 @@ def _is_open_for_writing(descriptor: int) -> bool:
     fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)  # A lease's own signal would be fatal.
     try:
         fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-    except (BlockingIOError, PermissionError):  # Another user's file may have a writer too.
+    except BlockingIOError, PermissionError:  # Another user's file may have a writer too.
         return True
     fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
     return False

@@ -18,7 +18,7 @@ from vidtext.moderation.watch import PromptWatcher, SettledWatcher
 from vidtext.pipeline.shown import Searched, Shown
 from vidtext.results import WHOLE_PICTURE, Box, Draft, Event
 
-Events = Generator[Event, None, None]
+Events = Generator[Event]
 
 
 def with_findings(

@@ -46,7 +46,7 @@ class Classifiers:
                     f"to flag, as in --threshold {model.labels[-1]}=0.5"
                 )
 
-    def over_threshold(self, text: str, picture: "Image") -> Iterator[tuple[str, float]]:
+    def over_threshold(self, text: str, picture: Image) -> Iterator[tuple[str, float]]:
         for classifier in self.all:
             for label, score in classifier(text, picture).items():
                 if math.isnan(score):

@@ -26,7 +26,7 @@ class _Passage:
     """The lines that come on screen together, such as a cue's rows or both halves of a meme."""
 
     start: float
-    after: "_Passage | None"  # The caption that it takes over from.
+    after: _Passage | None  # The caption that it takes over from.
     lines: dict[int, Line] = field(default_factory=dict)
     open: set[int] = field(default_factory=set)
     lead_in: list[Word] = field(default_factory=list)

@@ -18,7 +18,7 @@ _DAMAGE_REPORTS_APART = 1.0
 
 def live_events(
     stream: Stream, stages: Stages, options: Options, stop: threading.Event | None
-) -> Generator[Event, None, None]:
+) -> Generator[Event]:
     """Times within the events count from when this began; `Event.time` is since the epoch."""
     with closing(StreamReader(stream, options)) as reader:
         pipeline = Pipeline(stages, options, interim=True)

@@ -98,7 +98,7 @@ class Run:
         """The latest."""
         return self._feed.frame
 
-    def events(self) -> Generator[Event, None, None]:
+    def events(self) -> Generator[Event]:
         with closing(self._feed.items()) as items:
             for item in items:
                 if isinstance(item, Problem):

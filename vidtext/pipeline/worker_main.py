@@ -83,7 +83,7 @@ def _outcome(
         return "error", unexpected
 
 
-def _listen(inbox: IO[bytes], requests: "queue.SimpleQueue[Any]", stop: threading.Event) -> None:
+def _listen(inbox: IO[bytes], requests: queue.SimpleQueue[Any], stop: threading.Event) -> None:
     try:
         while True:
             kind, value = pickle.load(inbox)

@@ -21,19 +21,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from vidtext.errors import CrashError, LimitError, VidtextError
 from vidtext.pipeline import worker_main
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
-_Answer = TypeVar("_Answer")
 _POLL = 0.1  # Seconds between looks at `stop` and the clock.
 _AHEAD = 64  # Items for each worker that may finish while an earlier, slower one is awaited.
 
 
-class Workers(Generic[_Answer]):
+class Workers[Answer]:
     """Up to `count` processes that call `task`. Each starts when first needed, and is kept.
 
     `task` is pickled once for each process, so what it loads or caches lasts from call to call.
@@ -42,7 +39,7 @@ class Workers(Generic[_Answer]):
 
     def __init__(
         self,
-        task: Callable[..., _Answer],
+        task: Callable[..., Answer],
         count: int = 1,
         warm_up: Callable[[], object] | None = None,
     ) -> None:
@@ -76,7 +73,7 @@ class Workers(Generic[_Answer]):
         stop: threading.Event | None = None,
         timeout: float | None = None,
         grace: float | None = None,
-    ) -> _Answer:
+    ) -> Answer:
         """Return `task(*arguments)` from the next free process. Any thread may call this.
 
         `progress` and `stop`, where given, reach the task as keywords. Its VidtextErrors are raised
@@ -97,9 +94,9 @@ class Workers(Generic[_Answer]):
         finally:
             self._idle.put(worker)
 
-    def map(
-        self, function: Callable[[_Item], _Result], items: Iterable[_Item], ordered: bool = True
-    ) -> Iterator[_Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item], ordered: bool = True
+    ) -> Iterator[Result]:
         """Yield `function(item)`, working on `count` items at once.
 
         The function runs in this process, and calls `run` for the heavy part.
@@ -108,7 +105,7 @@ class Workers(Generic[_Answer]):
             yield from map(function, items)
             return
         threads, waiting = ThreadPoolExecutor(self.count), iter(items)
-        begun: list[Future[_Result]] = []
+        begun: list[Future[Result]] = []
         most = self.count * (_AHEAD if ordered else 2)
         try:
             while True:
@@ -223,7 +220,7 @@ class _Worker:
         return self._process.wait()
 
 
-def _spawn() -> "subprocess.Popen[bytes]":
+def _spawn() -> subprocess.Popen[bytes]:
     # -P keeps the current folder, which may hold strangers' files, off the import path.
     folders = [os.environ.get("PYTHONPATH"), *sys.path, str(Path(__file__).parents[2])]
     settings = {"PYTHONPATH": os.pathsep.join(filter(None, folders)), "OPENBLAS_NUM_THREADS": "1"}
@@ -235,7 +232,7 @@ def _spawn() -> "subprocess.Popen[bytes]":
     )
 
 
-def _listen(pipe: Any, messages: "queue.SimpleQueue[tuple[str, Any]]") -> None:
+def _listen(pipe: Any, messages: queue.SimpleQueue[tuple[str, Any]]) -> None:
     try:
         with pipe, suppress(EOFError, pickle.UnpicklingError):
             while True:

@@ -35,7 +35,7 @@ class Curve:
     stretch: float = STRIP_STRETCH
 
     @classmethod
-    def along(cls, rect: Rect) -> "Curve":
+    def along(cls, rect: Rect) -> Curve:
         return cls(rect.centre, rect.angle, rect.length + rect.height, rect.height)
 
     def points(self, along: np.ndarray, across: np.ndarray | float) -> np.ndarray:

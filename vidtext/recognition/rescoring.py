@@ -78,7 +78,7 @@ class Rescorer:
             return OTHERS
         contexts = list(accumulate(text, _after, initial=BOUNDARY))
         english, other = (
-            sum(map(partial(self._cost, language), contexts, text + " "))
+            sum(map(partial(self._cost, language), contexts, text + " ", strict=True))
             for language in (ENGLISH, OTHERS)
         )
         return ENGLISH if english < other + 2 else OTHERS

@@ -174,5 +174,5 @@ def _characters(path: Path, network: Network) -> list[str]:
     try:
         settings = yaml.safe_load(path.with_name(SETTINGS).read_bytes())
         return [str(char) for char in settings["PostProcess"]["character_dict"]]
-    except (OSError, yaml.YAMLError, KeyError, TypeError):
+    except OSError, yaml.YAMLError, KeyError, TypeError:
         raise ModelError(f"{path}: it lists no characters; keep its {SETTINGS} beside it") from None

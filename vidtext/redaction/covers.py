@@ -40,7 +40,8 @@ class Cover:
         if self.text.path:  # A path is least exact where the picture's edge cuts the text.
             border = np.array(WHOLE_PICTURE)
             edges = np.where(abs(edges - border) < 3 * np.array(self.margins * 2), border, edges)
-        return tuple(edges.tolist())
+        left, top, right, bottom = edges.tolist()
+        return left, top, right, bottom
 
 
 def covers_of(transcript: Transcript, texts: Iterable[Text]) -> list[Cover]:

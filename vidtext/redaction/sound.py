@@ -41,7 +41,7 @@ class _Track:
         self.end = 0.0  # Of what has been written.
         self._last = -float("inf")
 
-    def add(self, packet: "av.Packet[Any]") -> None:
+    def add(self, packet: av.Packet[Any]) -> None:
         unit = packet.time_base or Fraction(1, 90000)
         time = self.end if packet.pts is None else float(packet.pts * unit) - self._zero
         if self._last > 0 and has_reset(self._source.container, time - self.end):
@@ -75,9 +75,7 @@ class Sound:
         self._reached = -1.0
 
     @staticmethod
-    def _demuxed(
-        source: InputContainer, streams: list[av.AudioStream]
-    ) -> Iterator["av.Packet[Any]"]:
+    def _demuxed(source: InputContainer, streams: list[av.AudioStream]) -> Iterator[av.Packet[Any]]:
         with suppress(av.FFmpegError, IndexError):  # Reading the picture has reported the damage.
             yield from (
                 (packet for packet in source.demux(*streams) if packet.size) if streams else ()

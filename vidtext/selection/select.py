@@ -31,8 +31,8 @@ class LearnedSelector:
         scores = np.full((current.shape[0] // CELL, current.shape[1] // CELL), -np.inf, np.float32)
         # Where nothing has moved, nothing has appeared: run on the part that has.
         by_band = change(previous, current).reshape(len(scores), CELL, -1).max(1) > _SUDDEN_CHANGE
-        rows, columns = (by_band.any(axis).nonzero()[0] for axis in (1, 0))
-        if rows.size:
+        rows, columns = (by_band.any(axis).nonzero()[0].tolist() for axis in (1, 0))
+        if rows:
             top, bottom = max(rows[0] - 1, 0), rows[-1] + 2
             left, right = max(columns[0] // CELL - 2, 0), columns[-1] // CELL + 3
             part = np.s_[top * CELL : bottom * CELL, left * CELL : right * CELL]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -14,9 +14,8 @@ from vidtext.options import Limits, Options
 from vidtext.service.forms import Form
 
 _TERM_FILES = ("terms", "allow")
-_Item = TypeVar("_Item")
-_CommaList = Annotated[
-    list[_Item],
+type _CommaList[Item] = Annotated[
+    list[Item],
     BeforeValidator(lambda given: ",".join(given).replace(",", " ").split()),
 ]
 Format = Literal[*registry.EXTENSIONS]  # type: ignore[valid-type]

@@ -39,11 +39,11 @@ class Service:
     def __init__(
         self,
         library: Library,
-        extractor: "Extractor",
-        policy: "Policy | None",
+        extractor: Extractor,
+        policy: Policy | None,
         limits: ServiceLimits,
         folder: Path | None = None,
-        fleet: "Fleet | None" = None,
+        fleet: Fleet | None = None,
         lease: float = DEFAULT_LEASE,
     ) -> None:
         self.library, self.limits, self.has_policy = library, limits, policy is not None
@@ -93,7 +93,7 @@ class Service:
             with suppress(OSError):  # Else `tidy` gets it.
                 upload.unlink()
 
-    def answer(self, upload: Path, request: Request, stop: threading.Event) -> "Future[Answer]":
+    def answer(self, upload: Path, request: Request, stop: threading.Event) -> Future[Answer]:
         self._check_policy(request)
         return self._waiting.submit(self._for_requests.answer, upload, request, stop=stop)
 

@@ -56,7 +56,7 @@ class Comparison:
     grey: Pixels  # The frame's.
 
     @classmethod
-    def of(cls, follower: Follower, seen: Observation, history: History) -> "Comparison":
+    def of(cls, follower: Follower, seen: Observation, history: History) -> Comparison:
         """New characters of a still row get the times at which they came."""
         comparison = cls._laid(follower, seen, seen.text, history.frame.grey)
         edits = comparison.difference.edits
@@ -67,7 +67,7 @@ class Comparison:
         return cls._laid(follower, seen, text, history.frame.grey)
 
     @classmethod
-    def _laid(cls, follower: Follower, seen: Observation, text: Text, grey: Pixels) -> "Comparison":
+    def _laid(cls, follower: Follower, seen: Observation, text: Text, grey: Pixels) -> Comparison:
         track, pose, old = follower.track, follower.pose, follower.track.text.characters
         turned = pose.inverse() @ seen.pose
         mapping = turned.level(text.rect.centre)

@@ -73,7 +73,7 @@ class Difference:
     edits: list[Edit]
 
     @classmethod
-    def between(cls, old: Characters, new: Characters) -> "Difference":
+    def between(cls, old: Characters, new: Characters) -> Difference:
         runs = [
             (same, list(pairs))
             for same, pairs in groupby(aligned(old, new), lambda pair: agree(*pair))

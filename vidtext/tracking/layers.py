@@ -24,7 +24,7 @@ class Lettering(NamedTuple):
     rim: Floats  # The colour just outside the strokes: an outline's, or the ground's.
 
     @classmethod
-    def of(cls, seen: Observation, pixels: Pixels, corner: complex = 0j) -> "Lettering | None":
+    def of(cls, seen: Observation, pixels: Pixels, corner: complex = 0j) -> Lettering | None:
         """`pixels` are a part of the frame, from `corner` on. None if the row has no strokes."""
         left, top = int(corner.real), int(corner.imag)
         _, xs, ys = boundary_pairs(seen, (top + len(pixels), left + pixels.shape[1]))
@@ -38,15 +38,15 @@ class Lettering(NamedTuple):
         baseline = np.convolve(np.bincount(feet, minlength=3), (1, 2, 1), "same").argmax()
         return cls(seen.rect, float(baseline), ink[hit].mean(0), rim[hit].mean(0))
 
-    def moved(self, shift: complex) -> "Lettering":
+    def moved(self, shift: complex) -> Lettering:
         rect = self.rect.moved(shift.real, shift.imag)
         return self._replace(rect=rect, baseline=self.baseline + shift.imag)
 
-    def is_off_line(self, other: "Lettering") -> bool:
+    def is_off_line(self, other: Lettering) -> bool:
         lower = min(self.rect.height, other.rect.height)
         return abs(self.baseline - other.baseline) > max(p.OFF_LINE * lower, p.NUDGE)
 
-    def colours_differ(self, other: "Lettering") -> list[bool]:
+    def colours_differ(self, other: Lettering) -> list[bool]:
         """For the ink, and for the rim."""
         apart = np.abs([self.ink - other.ink, self.rim - other.rim]).max(1)
         return [bool(levels > p.OTHER_INK) for levels in apart]

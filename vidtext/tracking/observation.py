@@ -34,7 +34,7 @@ class Observation:
     score: float
 
     @classmethod
-    def of(cls, frame: Frame, reading: Reading, score: float) -> "Observation":
+    def of(cls, frame: Frame, reading: Reading, score: float) -> Observation:
         angle = reading.strip.angle
         characters = [c for word in reading.words for c in _characters(word, angle, frame.time)]
         if characters:
@@ -54,12 +54,12 @@ class Observation:
     def rect(self) -> Rect:
         return self.pose.place(self.text.rect) if self.text.candidates else self.reading.asked
 
-    def within(self, rect: Rect) -> "Observation":
+    def within(self, rect: Rect) -> Observation:
         """Without this, a row that is read again and again would creep into its surroundings."""
         left, right = rect.grown(0.3 * rect.height, 0).spans(rect.angle)[0]
         return self.part([c for c in self.text.candidates if left < c.x < right])
 
-    def part(self, characters: Characters) -> "Observation":
+    def part(self, characters: Characters) -> Observation:
         """Keep only these characters. It says nothing of the places of the others."""
         if len(characters) == len(self.text.candidates):
             return self

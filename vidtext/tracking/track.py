@@ -113,7 +113,7 @@ class Track:
         straight = across > 0.8 * self.travelled and down < 0.08 * across
         return straight and across > TICKER_TRAVEL * self.height
 
-    def take_over(self, earlier: "Track", mapping: Pose) -> None:
+    def take_over(self, earlier: Track, mapping: Pose) -> None:
         """Continue another track, whose coordinates `mapping` turns into this one's."""
         self.text = votes.merged(earlier.text.mapped(mapping), self.text)
         back, own_start = mapping.inverse(), self.path[0][0]
@@ -134,12 +134,12 @@ class Track:
         self.style = self.style if self.style[1] else earlier.style
         self.cover(earlier)
 
-    def absorb(self, beside: "Track") -> None:
+    def absorb(self, beside: Track) -> None:
         """Take in the text of another track on the same row."""
         mapping = (self.path[-1][1].inverse() @ beside.path[-1][1]).level(beside.text.rect.centre)
         self.text = votes.merged(beside.text.mapped(mapping), self.text)
 
-    def cover(self, piece: "Track") -> None:
+    def cover(self, piece: Track) -> None:
         """Take on another track's time, and none of its text."""
         start, end = min(self.start, piece.start), max(self.end, piece.end)
         self.text = self.text.having(

@@ -110,7 +110,7 @@ class Text:
     def rect(self) -> Rect:
         return extent(self.characters or self.candidates)
 
-    def mapped(self, pose: Pose) -> "Text":
+    def mapped(self, pose: Pose) -> Text:
         """Move and scale into other coordinates, which lie the same way."""
         scale, dx, dy = pose.turn.real, pose.shift.real, pose.shift.imag
         if pose == Pose():
@@ -127,7 +127,7 @@ class Text:
         )
         return Text(tuple(moved), (scale * self.seen[0] + dx, scale * self.seen[1] + dx))
 
-    def weighted(self, factor: float) -> "Text":
+    def weighted(self, factor: float) -> Text:
         return self.having(
             c._replace(
                 votes={symbol: factor * vote for symbol, vote in c.votes.items()},
@@ -138,7 +138,7 @@ class Text:
             for c in self.candidates
         )
 
-    def having(self, candidates: Iterable[Character]) -> "Text":
+    def having(self, candidates: Iterable[Character]) -> Text:
         return Text(tuple(candidates), self.seen)
 
 

@@ -17,7 +17,7 @@ class Connection(NamedTuple):
     after: float | None = None  # Seconds from the end of the previous one, if they are known.
 
 
-Connections = Generator[Connection, None, None]
+Connections = Generator[Connection]
 
 
 class BrokenOff(Exception):

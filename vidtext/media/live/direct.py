@@ -25,7 +25,7 @@ class DirectClient:
         timeouts = 2 * stream.timeout, stream.timeout
         try:
             container = open_live(url, self._max_pixels, settings, format=kind, timeout=timeouts)
-        except (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError):
+        except av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError:
             raise StreamError(BAD_LOGIN) from None
         except OSError as error:
             suspect = error.errno == errno.EIO and stream.is_verified

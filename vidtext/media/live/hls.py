@@ -56,7 +56,7 @@ class HlsClient:
             raise StreamError("not an HLS playlist; to read a file, download it first")
         try:
             return url, m3u8.loads(text)
-        except (ValueError, TypeError, KeyError, IndexError):
+        except ValueError, TypeError, KeyError, IndexError:
             raise BrokenOff("the playlist could not be read") from None
 
     def _following(self, playlist: m3u8.M3U8) -> list[m3u8.Segment] | None:

@@ -183,7 +183,7 @@ class StreamReader:
 
     def _packets(
         self, container: InputContainer, video: av.VideoStream
-    ) -> Iterator["av.Packet[Any]"]:
+    ) -> Iterator[av.Packet[Any]]:
         """FFmpeg's timeout is not enough: sound renews it, and the first time that it runs out
         FFmpeg hands over a packet that it held back and waits again."""
         asked = time.monotonic()

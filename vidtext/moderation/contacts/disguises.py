@@ -22,7 +22,7 @@ class Rewritten:
     text: str
     origins: list[int]  # For each character, and for the end: its index in the text as shown.
 
-    def sub(self, pattern: re.Pattern[str], plain: Callable[[re.Match[str]], str]) -> "Rewritten":
+    def sub(self, pattern: re.Pattern[str], plain: Callable[[re.Match[str]], str]) -> Rewritten:
         parts, origins, done = [], [], 0
         for match in pattern.finditer(self.text):
             new, (start, stop) = plain(match), match.span()
