@@ -89,4 +89,5 @@ def test_a_strip_straightens_its_arc(curvature):
 def test_spread_letters_that_read_as_two_words_are_still_the_term(extractor):
     for pitch in range(48, 80, 6):
         picture = drawn((c, 110 + pitch * n, 240, 0) for n, c in enumerate("CASINO"))
-        assert extractor.scan([(0, np.asarray(picture))], Policy(["casino"])).verdict == "flagged"
+        report = extractor.scan([(0, np.asarray(picture))], Policy(["casino"]))
+        assert report.verdict == "flagged" and len(report.findings) == 1
