@@ -32,8 +32,8 @@ charm charmonman chewy chiron-goround-tc chonburi cinzel comfortaa comic-neue co
 courier-prime cousine covered-by-your-grace creepster crimson-text cute-font dancing-script
 dela-gothic-one dm-mono dm-sans dm-serif-display do-hyeon dokdo domine dongle dotgothic16 doto
 east-sea-dokdo eb-garamond exo-2 fahkwang fascinate figtree fira-code fira-sans frank-ruhl-libre
-fredoka fustat gaegu gamja-flower geist-mono geologica gochi-hand gothic-a1 gowun-batang gowun-dodum
-gugi hachi-maru-pop handjet heebo hind homemade-apple ibm-plex-mono ibm-plex-sans
+fredoka fustat gaegu gamja-flower geist-mono geologica gochi-hand google-sans gothic-a1 gowun-batang
+gowun-dodum gugi hachi-maru-pop handjet heebo hind homemade-apple ibm-plex-mono ibm-plex-sans
 ibm-plex-sans-arabic ibm-plex-sans-kr ibm-plex-sans-thai ibm-plex-sans-thai-looped ibm-plex-serif
 indie-flower inter italianno itim jersey-10 jersey-15 jetbrains-mono josefin-sans jost jua jura k2d
 kaisei-decol kalam kanit karla kiwi-maru klee-one kodchasan kode-mono koho kosugi-maru lato
@@ -55,41 +55,58 @@ unbounded unifrakturcook varela-round vazirmatn victor-mono vt323 work-sans yomo
 yusei-magic zcool-kuaile zcool-qingke-huangyou zcool-xiaowei zen-kaku-gothic-new zen-kurenaido
 zen-maru-gothic zhi-mang-xing zilla-slab"
 # Families split into one file per script.
-fontsource="abel acme advent-pro aldrich alef alegreya-sc aleo alexandria alfa-slab-one
-allerta-stencil alumni-sans amaranth amiko amita anek-devanagari annapurna-sil anta arapey
-architects-daughter archivo-narrow arsenal arvo arya bakbak-one baloo-bhaijaan-2 balsamiq-sans
-beiruti bellefair bellota berkshire-swash bevan bigshot-one biryani black-ops-one bona-nova boogaloo
-bowlby-one bowlby-one-sc bree-serif bruno-ace bungee-shade calistoga cambay candal caprasimo
-cedarville-cursive changa changa-one chelsea-market cherry-bomb-one chicle chivo coda coiny
-comic-relief coming-soon concert-one contrail-one cookie cormorant cormorant-sc courgette
-crete-round cuprum cutive cutive-mono damion darker-grotesque david-libre days-one dekko delius
-della-respira didact-gothic diplomata-sc dosis dynapuff economica eczar el-messiri electrolize
-emilys-candy encode-sans-condensed erica-one faster-one federo fira-sans-extra-condensed fjalla-one
-forum francois-one freckle-face fredericka-the-great fugaz-one gasoek-one gelasio geo germania-one
-glegoo gloria-hallelujah gluten goldman golos-text gotu graduate grand-hotel grandstander
-gravitas-one great-vibes gruppo gudea gulzar halant hammersmith-one handlee happy-monkey
+fontsource="abeezee abel aclonica acme advent-pro agbalumo agdasima aladin alata aldrich alef
+alegreya-sans alegreya-sc aleo alexandria alfa-slab-one alice alkatra allan allerta-stencil almendra
+alumni-sans amarante amaranth amiko amita andada-pro andika anek-devanagari annapurna-sil anta
+anybody arapey architects-daughter archivo-narrow armata arsenal arvo arya atma averia-sans-libre
+b612 b612-mono bad-script bakbak-one baloo-bhaijaan-2 balsamiq-sans basic baskervville baumans
+beiruti bellefair bellota benchnine berkshire-swash besley bevan bigshot-one biorhyme biryani
+black-ops-one blinker bona-nova boogaloo bowlby-one bowlby-one-sc bree-serif bricolage-grotesque
+bruno-ace brygada-1918 bungee-shade cabin-sketch cal-sans calistoga calligraffitti cambay candal
+caprasimo cardo carrois-gothic-sc catamaran caudex caveat-brush cedarville-cursive ceviche-one
+changa changa-one chau-philomene-one chelsea-market cherry-bomb-one cherry-cream-soda chicle chivo
+coda coiny comic-relief coming-soon concert-one contrail-one cookie copse corben cormorant
+cormorant-sc courgette coustard crete-round cuprum cutive cutive-mono damion darker-grotesque
+david-libre days-one dekko delius della-respira didact-gothic diplomata-sc doppio-one dosis dynapuff
+economica eczar el-messiri electrolize emilys-candy encode-sans-condensed epilogue erica-one exo
+farro faster-one faustina federo finger-paint fira-mono fira-sans-extra-condensed fjalla-one
+fondamento fontdiner-swanky forum fragment-mono francois-one fraunces freckle-face
+fredericka-the-great fugaz-one fuzzy-bubbles galindo gasoek-one geist gelasio gentium-plus geo
+georama germania-one gilda-display glegoo gloria-hallelujah gluten goldman golos-text gotu
+goudy-bookletter-1911 graduate grand-hotel grandstander gravitas-one great-vibes grenze-gotisch
+gruppo gudea gulzar halant hammersmith-one handlee hanken-grotesk happy-monkey hepta-slab
 holtwood-one-sc ibm-plex-sans-devanagari ibm-plex-sans-hebrew iceland im-fell-english inknut-antiqua
-italiana jacques-francois jaini jaldi jockey-one jomhuria josefin-slab julius-sans-one
-just-another-hand kadwa karantina karma katibeh kaushan-script kavivanar kelly-slab khand khula
-kite-one knewave kranky krona-one kufam kurale laila lalezar lemon lemonada limelight lobster-two
-londrina-solid love-ya-like-a-sister loved-by-the-king macondo mada magra marcellus marcellus-sc
-markazi-text martel martel-sans matangi maven-pro megrim merienda metamorphous metrophobic michroma
-miriam-libre mirza modak monaspace-radon monda mountains-of-christmas mouse-memoirs mukta neucha
-news-cycle nixie-one norwester nothing-you-could-do noto-nastaliq-urdu noto-serif-devanagari
-nova-square odibee-sans offside old-standard-tt oranienbaum over-the-rainbow oxanium palanquin
-palanquin-dark pangolin passion-one pathway-gothic-one patrick-hand-sc patua-one paytone-one
-philosopher pirata-one play playfair-display-sc playpen-sans-deva poiret-one poller-one
-pragati-narrow prata prosto-one quantico quattrocento racing-sans-one rakkas rammetto-one ranchers
-ranga rationale reem-kufi reenie-beanie rhodium-libre rokkitt rosario rowdies rozha-one rubik-dirt
-rubik-distressed rubik-mono-one ruda rye sahitya saira-extra-condensed saira-stencil-one sansita
-sarala sarpanch schoolbell secular-one sedgwick-ave sen shantell-sans share-tech-mono short-stack
-shrikhand sigmar-one signika six-caps skranji slackey sniglet sofia-sans sora spectral-sc spicy-rice
-spinnaker squada-one staatliches stalinist-one stardos-stencil stint-ultra-expanded strait
-sue-ellen-francisco suez-one sumana sunshiney sura swanky-and-moo-moo syncopate syne tektur
-the-girl-next-door tiktok-sans tillana tiro-devanagari-hindi titan-one tomorrow turret-road
-ubuntu-condensed ultra unica-one urbanist vast-shadow vesper-libre viga vollkorn voltaire
-waiting-for-the-sunrise wallpoet walter-turncoat wendy-one yanone-kaffeesatz yantramanav yatra-one
-yellowtail yeseva-one yesteryear yrsa zain zen-dots"
+instrument-sans instrument-serif intel-one-mono irish-grover istok-web italiana jacques-francois
+jaini jaldi jaro jockey-one jomhuria josefin-slab julius-sans-one just-another-hand kadwa kameron
+karantina karma katibeh kaushan-script kavivanar kavoon kelly-slab khand khula kite-one knewave
+kranky kreon krona-one kufam kumbh-sans kurale laila lalezar lekton lemon lemonada libre-bodoni
+libre-caslon-text lily-script-one limelight literata livvic lobster-two londrina-solid
+love-ya-like-a-sister loved-by-the-king lunasima macondo mada magra maiden-orange marcellus
+marcellus-sc markazi-text marmelad martel martel-sans marvel matangi maven-pro mclaren medula-one
+megrim merienda metal-mania metamorphous metrophobic michroma miriam-libre mirza modak mohave
+mona-sans monaspace-radon monda mountains-of-christmas mouse-memoirs mr-dafoe mukta mynerve
+nerko-one neucha neuton new-rocker news-cycle newsreader nixie-one nobile norwester
+nothing-you-could-do noto-nastaliq-urdu noto-serif-devanagari nova-square odibee-sans offside
+old-standard-tt oranienbaum oregano over-the-rainbow overlock oxanium oxygen-mono palanquin
+palanquin-dark pangolin parastoo passion-one pathway-gothic-one patrick-hand-sc patua-one
+paytone-one philosopher pirata-one play playfair-display-sc playpen-sans-arabic playpen-sans-deva
+playpen-sans-hebrew plus-jakarta-sans podkova poetsen-one poiret-one poller-one pragati-narrow prata
+prosto-one protest-riot protest-strike proza-libre puritan quando quantico quattrocento
+racing-sans-one radio-canada rakkas rambla rammetto-one ranchers rancho ranga rationale
+red-hat-display reem-kufi reenie-beanie rhodium-libre rokkitt ropa-sans rosario rowdies rozha-one
+rubik-dirt rubik-distressed rubik-mono-one ruda rufina rye sahitya saira-extra-condensed
+saira-stencil-one salsa sanchez sansation sansita sansita-swashed sarala sarpanch scada schoolbell
+seaweed-script secular-one sedgwick-ave sen shantell-sans share-tech share-tech-mono short-stack
+shrikhand sigmar-one signika sintony six-caps skranji slabo-27px slackey sniglet sofia sofia-sans
+solway sora space-grotesk special-gothic-condensed-one spectral-sc spicy-rice spinnaker squada-one
+staatliches stalinist-one stardos-stencil stick-no-bills stint-ultra-expanded strait style-script
+sue-ellen-francisco suez-one sumana sunshiney supermercado-one sura swanky-and-moo-moo syncopate
+syne tektur the-girl-next-door tiktok-sans tillana tilt-neon tilt-warp tiro-devanagari-hindi
+titan-one tomorrow trade-winds trocchi truculenta turret-road ubuntu-condensed ultra uncial-antiqua
+unica-one urbanist varela vast-shadow vesper-libre vibur vidaloka viga vina-sans volkhov vollkorn
+voltaire waiting-for-the-sunrise wallpoet walter-turncoat wendy-one yanone-kaffeesatz yantramanav
+yatra-one yellowtail yeseva-one yesteryear young-serif yrsa ysabeau zain zalando-sans-expanded
+zen-dots"
 
 apt-get download $(printf 'fonts-%s ' $debian_fonts) culmus $debian_text
 npm pack --silent $(printf '@expo-google-fonts/%s ' $google_fonts) \

@@ -18,18 +18,20 @@ import models.detector.train
 import models.gate.train
 import models.recognizer.train
 from frame_select.network import SpaceTimeConvolution
-from models import evaluate, export, quantize
+from models import evaluate, export, pack_materials, quantize
 from models.detector.collage import Collages
+from models.detector.losses import collate
 from models.labelled import LabelledImage
 from models.recognizer.network import Classifier
 from models.synth import sheet
 from models.synth.materials import Materials
-from models.synth.scenes import SceneMaker
+from models.synth.scenes import Scene, SceneMaker
 from models.synth.video import Caption, frames
 from models.training import checkpoint
 from models.training.loop import train
 from models.training.muon import orthogonalize
 from models.training.recipe import Feed, is_held_out
+from models.training.replay import Replay
 from models.training.supply import Supply
 from tests.support import CUES, DEJAVU, timed
 from vidtext import Extractor
@@ -201,7 +203,7 @@ def test_muon_evens_out_singular_values():
     torch.manual_seed(0)
     wide = torch.randn(16, 90) * torch.linspace(0.1, 3, 16)[:, None]
     for matrix in (wide, 1e-3 * wide[:, :50].T):
-        result = orthogonalize(matrix)
+        result = orthogonalize(torch.stack([matrix, 50 * matrix]))[0]
         values = torch.linalg.svdvals(result)
         assert result.shape == matrix.shape and (result * matrix).sum() > 0
         assert values.min() > 0.6 and values.max() < 1.25
@@ -219,6 +221,40 @@ def test_repeats_fill_the_wait_for_a_batch_up_to_their_limit():
     seen = [next(batches)[0].item() for _ in range(3)]
     may_draw.release(2)
     assert [*seen, next(batches)[0].item()] == [0, -100, -100, 1]
+
+
+def test_a_replayed_example_keeps_its_label_and_waits_its_turn():
+    replay, taken = Replay(), []
+    for step in range(10):
+        labels = torch.arange(4) + 4 * step
+        replay.keep((labels[:, None] * 10, labels), (labels % 2).float())
+        taken.append(replay.take())
+    assert taken[:7] == [None] * 7 and taken[7][1].tolist() == [1, 3, 5, 7]
+    assert taken[9][0][:, 0].tolist() == [90, 110, 130, 150]
+
+
+def test_a_mirrored_batch_has_the_labels_of_the_mirrored_scene(monkeypatch):
+    pixels = np.zeros((192, 320, 3), np.uint8)
+    words = np.array([[101.3, 60.7, 70, 20, 0.3]], np.float32)
+    mirrored = words * np.float32([-1, 1, 1, 1, -1]) + np.float32([320, 0, 0, 0, 0])
+    monkeypatch.setattr(random, "random", lambda: 0)
+    varied = models.detector.train.vary(collate([Scene(pixels, words, words)]))
+    expected = collate([Scene(pixels, mirrored, mirrored)])
+    torch.testing.assert_close(varied[1], expected[1])
+    assert sorted(varied[2].tolist()) == sorted(expected[2].tolist())
+    assert varied[3].equal(expected[3])
+
+
+def test_packed_materials_are_smaller_and_draw_the_same_rows(data, tmp_path):
+    pack_materials.main([str(tmp_path), "--data", str(data)])
+    (font,) = (tmp_path / "fonts").glob("*.ttf")
+    assert font.stat().st_size < DEJAVU.stat().st_size
+    for language in ("en", "vi", "ar", "he"):
+        whole, packed = (
+            setter.row(setter.setting(random.Random(1), language), 20, random.Random(2))
+            for setter in (Materials(folder, None).typesetter for folder in (data, tmp_path))
+        )
+        assert whole.words == packed.words and np.array_equal(whole.mask, packed.mask)
 
 
 def test_soft_nms_lowers_an_overlapped_score():

@@ -147,28 +147,34 @@ def _sample_proposals(
     truth = words.cpu().numpy()
     shaken = anchors.shifted(truth[:, :5], 0.45 * torch.randn(len(truth), 4).numpy())
     shaken[:, 4] += 0.04 * torch.randn(len(truth)).numpy()
-    for picture, slots in enumerate(boxes):
-        own = shaken[truth[:, 5] == picture][:8]
-        slots[len(slots) - len(own) :] = own
+    picture, rank = _places(truth)
+    boxes[picture[rank < 8], -1 - rank[rank < 8]] = shaken[rank < 8]
     return boxes
+
+
+def _places(words: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """Return each word's picture, and its number among that picture's words."""
+    picture = words[:, 5].astype(int)
+    return picture, np.arange(len(words)) - picture.searchsorted(picture)
+
+
+def _nearest_words(boxes: Floats, words: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return each proposal's best word, their IoU, and the share of it that any words cover."""
+    picture, rank = _places(words)
+    ious = anchors.overlaps(words[:, :5], boxes[picture])
+    area = (boxes[..., 2] * boxes[..., 3])[picture]
+    table = np.zeros((2, len(boxes), rank.max(initial=0) + 1, boxes.shape[1]), np.float32)
+    table[:, picture, rank] = ious, ious / (1 + ious) * (1 + words[:, 2:3] * words[:, 3:4] / area)
+    by_rank = np.ones((*table.shape[1:3], 5), np.float32)
+    by_rank[picture, rank] = words[:, :5]
+    nearest = np.take_along_axis(by_rank, table[0].argmax(1)[..., None], 1)
+    return nearest, table[0].max(1), table[1].sum(1)
 
 
 def _roi_losses(
     network: Detector, features: Tensor, boxes: Floats, words: Tensor, ignored: Tensor
 ) -> dict[str, Tensor]:
-    truth = words.cpu().numpy()
-    nearest, fits, coverage = (
-        boxes.copy(),
-        np.zeros(boxes.shape[:2], np.float32),
-        np.zeros(boxes.shape[:2], np.float32),
-    )
-    for picture, proposals in enumerate(boxes):
-        if len(own := truth[truth[:, 5] == picture, :5]):
-            ious = anchors.overlaps(own, proposals)
-            nearest[picture], fits[picture] = own[ious.argmax(0)], ious.max(0)
-            area = proposals[:, 2] * proposals[:, 3]
-            shared = ious / (1 + ious) * (area + own[:, 2:3] * own[:, 3:4])
-            coverage[picture] = shared.sum(0) / area
+    nearest, fits, coverage = _nearest_words(boxes, words.cpu().numpy())
     extent = np.array(features.shape[:1:-1], np.float32) * STRIDE
     grid = (
         anchors.roi_points(boxes.reshape(-1, 5)).reshape(*boxes.shape[:2], -1, 2) / extent * 2 - 1

@@ -13,10 +13,10 @@ _STEM, _ROI_FEATURES = 32, 160
 
 
 class _StridedDepthwise(nn.Conv2d):
-    """Always in float32: on a CPU, its gradient takes ten times as long in bfloat16."""
+    """On a CPU, always in float32: its gradient takes ten times as long in bfloat16."""
 
     def forward(self, x: Tensor) -> Tensor:
-        with torch.autocast(x.device.type, enabled=False):
+        with torch.autocast("cpu", enabled=False):
             return super().forward(x.float()).to(x.dtype)
 
 

@@ -17,7 +17,7 @@ _COLLAGE_SHARE = 0.25  # Of the real examples, where there are word crops.
 
 
 def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
-    maker = SceneMaker(feed.materials.typesetter, feed.materials.backgrounds, reuse=0.8)
+    maker = SceneMaker(feed.materials.typesetter, feed.materials.backgrounds, reuse=0.92)
     images = feed.images()
     real, collages = RealScenes(images), Collages(images, maker.backgrounds)
 
@@ -32,7 +32,14 @@ def batches(feed: Feed, rng: random.Random) -> Iterator[Batch]:
 
 
 def vary(batch: Batch) -> Batch:
-    return recoloured(batch[0]), *batch[1:]
+    """Recolour, and sometimes mirror: text seen in a mirror has the same boxes."""
+    pictures, words, matches, ignored = batch
+    if random.random() < 0.3:
+        pictures, ignored = pictures.flip(3), ignored.flip(2)
+        words, matches, columns = words.clone(), matches.clone(), ignored.shape[2]
+        words[:, 0], words[:, 4] = _WIDTH - words[:, 0], -words[:, 4]
+        matches[:, 1] += columns - 1 - 2 * (matches[:, 1] % columns)
+    return recoloured(pictures), words, matches, ignored
 
 
 RECIPE = Recipe("detector", Detector, batches, losses, vary)

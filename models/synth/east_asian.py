@@ -67,7 +67,7 @@ def row(
                 space = rng.choice(["", " "]) if language != "ko" else ""
                 word = space + foreign_word(rng)[:7] + space
             elif roll > 0.8 and language != "th":
-                word = "".join(rng.choices(_inventory(language), k=rng.randint(1, 3)))
+                word = "".join(rng.choices(inventory(language), k=rng.randint(1, 3)))
             else:
                 word = lexicon.word(language, rng)
             if rng.random() < 0.17:
@@ -82,7 +82,7 @@ def row(
 
 
 @cache
-def _inventory(language: str) -> list[str]:
+def inventory(language: str) -> list[str]:
     """Return the language's characters, and a few too rare to be read, which become unknown."""
     if language == "ko":
         block = [chr(code) for code in range(0xAC00, 0xD7A4)]

@@ -86,7 +86,7 @@ class Face:
             return False
         if self.covers("、") and kind not in _REGIONS.values():
             return False  # Its other scripts are borrowed, or drawn at full width.
-        korean_only = self.covers("한") and not self.covers("们")
+        korean_only = self.covers("한") and not self.covers("们") and "cwTeX" not in self.family
         region = _REGIONS.get(self.family.rpartition(" ")[2], "korean" if korean_only else kind)
         return kind != "segments" and region == kind and self.covers(SCRIPT_SAMPLES[kind])
 
@@ -123,6 +123,9 @@ class FontLibrary:
 
     def has(self, script: str) -> bool:
         return script in self._choices
+
+    def faces(self, script: str) -> list[Face]:
+        return self._choices[script][0] if self.has(script) else []
 
     def pick(self, script: str, rng: random.Random) -> Face:
         faces, weights = self._choices[script]

@@ -13,8 +13,6 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-import wordfreq
-
 from models.synth.languages import CJK_LANGUAGES, LANGUAGES, UNKNOWN_SCRIPTS
 from vidtext.text import alphabet
 
@@ -111,6 +109,8 @@ def _is_native(word: str, language: str) -> bool:
 def _counts(folder: Path, language: str) -> dict[str, float]:
     counts: dict[str, float] = defaultdict(float)
     if language not in _WITHOUT_WORDFREQ:
+        import wordfreq  # Not needed where the cache is full, as in a packed copy.
+
         for word, frequency in wordfreq.get_frequency_dict(language[:2], "small").items():
             counts[re.sub(r"σ$", "ς", word)] += frequency * 1e8  # wordfreq folds the final sigma.
     for path in folder.glob(f"counts/{language}.*"):

@@ -11,6 +11,7 @@ from vidtext.inference.pixels import Floats, Pixels
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _BRIGHT = [(255, 255, 255)] * 7 + [(255, 235, 0), (255, 255, 120), (0, 255, 255), (90, 255, 90)]
 _VIVID = [(255, 0, 0)] * 3 + [(0, 0, 255)] * 2 + [(0, 170, 0), (255, 0, 255), (255, 120, 0)]
+_POINTER = np.array([(0, 0), (0, 16), (4, 12), (7, 19), (9, 18), (7, 12), (12, 12)]) / 19
 _CHROMA_WEIGHT = 0.4  # Eyes and codecs keep less of colour than of brightness.
 
 
@@ -133,6 +134,15 @@ def paint(picture: Pixels, mask: Pixels, em: float, style: Style, panel: Pixels 
     if style.opacity < 1:
         result = cv2.addWeighted(result, style.opacity, picture, 1 - style.opacity, 0)
     return result
+
+
+def draw_pointer(picture: Pixels, height: float, rng: random.Random) -> None:
+    """Rest a mouse's arrow somewhere on an RGB picture."""
+    tip = rng.uniform(0, picture.shape[1]), rng.uniform(0.3, 1) * len(picture) - 0.2 * height
+    corners = (16 * (_POINTER * height + tip)).astype(np.int32)
+    fill, edge = rng.sample([(0, 0, 0), (255, 255, 255)], 2)
+    cv2.fillPoly(picture, [corners], fill, cv2.LINE_AA, 4)
+    cv2.polylines(picture, [corners], True, edge, 1, cv2.LINE_AA, 4)
 
 
 def _shifted(mask: Pixels, right: float, down: float) -> Pixels:

@@ -12,7 +12,7 @@ from models.synth.backgrounds import Backgrounds
 from models.synth.damage import degrade, filmed
 from models.synth.fonts import open_font
 from models.synth.languages import CJK_LANGUAGES
-from models.synth.paint import Style, paint, random_style
+from models.synth.paint import Style, draw_pointer, paint, random_style
 from models.synth.typeset import Row, Setting, Typesetter
 from models.synth.warp import Arc
 from vidtext.geometry import Rect
@@ -73,6 +73,8 @@ class SceneMaker:
         shown = np.concatenate(words)
         for _ in range(2 * (rng.random() < 0.2)):
             shown = self._with_cue_on_top(picture, shown, rng)
+        if rng.random() < 0.08:
+            draw_pointer(picture, rng.uniform(9, 28), rng)
         if rng.random() < 0.18:
             picture = filmed(picture, rng, 0.6)
         return sort_out(degrade(picture, rng, 0.6), shown)

@@ -10,7 +10,7 @@ import numpy as np
 from models.synth.backgrounds import Backgrounds
 from models.synth.damage import degrade, filmed
 from models.synth.languages import CJK_LANGUAGES
-from models.synth.paint import paint, random_colour, random_style
+from models.synth.paint import draw_pointer, paint, random_colour, random_style
 from models.synth.typeset import Row, Typesetter
 from models.synth.warp import arched, reshaped, tilted
 from vidtext.inference.pixels import STRIP_HEIGHT, STRIP_STRIDE, Pixels
@@ -71,6 +71,8 @@ def synthetic_strip(
             typesetter.emoji.paste(picture, middle, _EM, rng)
     if row.size == _EM and rng.random() < 0.012:
         _strike_through(picture, box, rng.choice([style.fill, random_colour(rng)]).tolist(), rng)
+    if not scene and width > 2.5 * height and rng.random() < 0.012 + 0.03 * (row.size < _EM):
+        draw_pointer(picture, row.size * rng.uniform(0.6, 1.2), rng)
     if row.size == _EM:
         picture = _shown_small(picture, language, style.by_hue or style.opacity < 1, scene, rng)
     else:

@@ -26,7 +26,6 @@ from models.training.validation import Validation
 
 _WARM_UP_STEPS = 60
 _SECONDS_BETWEEN_SAVES = 60
-_SECONDS_BETWEEN_VALIDATIONS = 900
 
 
 class _Batches(IterableDataset[Batch]):
@@ -66,6 +65,7 @@ def parse_options(name: str, arguments: list[str] | None) -> argparse.Namespace:
     add("--workers", type=int, default=0, help="processes that draw examples; use many with a GPU")
     add("--batch-scale", type=int, default=1, help="multiplies the batch size; for a GPU")
     add("--uses", type=int, default=1, help="times an example may be used while drawing lags")
+    add("--validate", type=float, default=15, help="minutes between validations; 0 for none")
     return parser.parse_args(arguments)
 
 
@@ -137,7 +137,8 @@ def train(recipe: Recipe, arguments: list[str] | None = None) -> None:
             )
             history.clear()
             saved = now
-        if now - validated > _SECONDS_BETWEEN_VALIDATIONS or (done >= 1 and options.minutes):
+        is_due = now - validated > 60 * options.validate or (done >= 1 and options.minutes)
+        if is_due and options.validate:
             validation.record(average.module, progress, path.with_suffix(".jsonl"))
             validated = now
     signal.signal(signal.SIGTERM, previous)

@@ -1,5 +1,6 @@
 """The Muon optimizer: momentum whose matrix is made nearly orthogonal before each step."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,15 +10,15 @@ from torch import Tensor, nn
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-def orthogonalize(matrix: Tensor) -> Tensor:
-    """Bring every singular value near 1, by Newton-Schulz iterations."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalize(matrix.T).T
+def orthogonalize(matrices: Tensor) -> Tensor:
+    """Bring every singular value of a stack of matrices near 1, by Newton-Schulz iterations."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalize(matrices.mT).mT
     a, b, c = _NEWTON_SCHULZ
-    x = matrix / (matrix.norm() + 1e-12)
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        gram = x.bmm(x.mT)
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 
 
@@ -28,15 +29,21 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
+        # Weights of one shape move together: on a GPU, the calls cost more than the arithmetic.
+        alike = defaultdict(list)
         for weight in group["params"]:
-            if not self.state[weight]:
-                self.state[weight]["average"] = torch.zeros_like(weight)
-            average = self.state[weight]["average"].lerp_(weight.grad, 1 - group["momentum"])
-            update = orthogonalize(weight.grad.lerp(average, group["momentum"]).flatten(1))
+            alike[weight.shape].append(weight)
+        for weights in alike.values():
+            gradients, state = torch.stack([w.grad for w in weights]), self.state[weights[0]]
+            if not state:
+                state["average"] = torch.zeros_like(gradients)
+            average = state["average"].lerp_(gradients, 1 - group["momentum"])
+            updates = orthogonalize(gradients.lerp(average, group["momentum"]).flatten(2))
             # This scale gives the step AdamW's size, so that the two share a rate.
-            scale = 0.2 * max(update.shape) ** 0.5
-            weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.add_(update.reshape(weight.shape), alpha=-group["lr"] * scale)
+            scale = 0.2 * max(updates.shape[1:]) ** 0.5
+            for weight, update in zip(weights, updates.reshape(gradients.shape), strict=True):
+                weight.add_(update, alpha=-group["lr"] * scale)
+        torch._foreach_mul_(group["params"], 1 - group["lr"] * group["weight_decay"])
 
 
 def optimizers_for(network: nn.Module) -> list[torch.optim.Optimizer]:

@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 Batch = tuple[Tensor, ...]
-_REMEMBERED_BATCHES = 300
+# Room for earlier batches: bytes, or a share of the GPU's memory. More puts repeats further apart.
+_MEMORY, _GPU_SHARE = 1.5e9, 0.3
 
 
 def packed(batch: Batch) -> Batch:
@@ -21,6 +23,10 @@ def _unpacked(batch: Batch) -> Batch:
     return tuple(t.float() if t.ndim == 4 else t for t in batch)
 
 
+def _size(batch: Batch) -> int:
+    return sum(tensor.nbytes for tensor in batch)
+
+
 class Supply:
     """Yields each drawn batch and, while the next is not ready, up to `uses` - 1 repeats."""
 
@@ -28,14 +34,16 @@ class Supply:
         self, drawn: Iterator[Batch], vary: Callable[[Batch], Batch], uses: int, device: str
     ) -> None:
         self._drawn, self._vary, self._uses, self._device = drawn, vary, uses, device
-        self.fresh_examples = 0
+        self.fresh_examples, self._memory = 0, _MEMORY
+        if torch.device(device).type == "cuda":
+            self._memory = _GPU_SHARE * torch.cuda.get_device_properties(device).total_memory
 
     def _draw(self) -> Batch:
         return tuple(tensor.to(self._device) for tensor in next(self._drawn))
 
     def __iter__(self) -> Iterator[Batch]:
-        earlier: deque[Batch] = deque(maxlen=_REMEMBERED_BATCHES if self._uses > 1 else 0)
-        repeats_allowed = 0
+        earlier: deque[Batch] = deque()
+        room, repeats_allowed = self._memory * (self._uses > 1), 0
         with ThreadPoolExecutor(1) as drawer:
             coming = drawer.submit(self._draw)
             while True:
@@ -45,6 +53,9 @@ class Supply:
                     continue
                 batch, coming = coming.result(), drawer.submit(self._draw)
                 earlier.append(batch)
+                room -= _size(batch)
+                while room < 0 and len(earlier) > 1:
+                    room += _size(earlier.popleft())
                 repeats_allowed += self._uses - 1
                 self.fresh_examples += len(batch[0])
                 yield _unpacked(batch)
@@ -61,4 +72,11 @@ def relit(pictures: Tensor) -> Tensor:
 
 
 def recoloured(pictures: Tensor) -> Tensor:
-    return relit(pictures[:, random.sample(range(3), 3)])
+    """Swap the colours about, then relight, soften or sharpen each picture and add some grain."""
+    pictures = pictures[:, random.sample(range(3), 3)]
+    grey = pictures.mean(1, keepdim=True)
+    pictures = grey + (pictures - grey) * uniform(pictures, 0.8, 1.25)
+    soft = functional.avg_pool2d(pictures, 3, 1, 1, count_include_pad=False)
+    pictures = pictures.lerp(soft, uniform(pictures, -0.4, 0.4))
+    grain = torch.randn_like(grey) * uniform(pictures, -0.06, 0.06).clamp(min=0)
+    return relit(pictures + grain * (grey != 0))  # Padding stays zero.

@@ -56,13 +56,16 @@ def roi_points(boxes: Floats) -> Floats:
 
 
 def overlaps(first: Floats, second: Floats) -> Floats:
-    """Approximate each pair's IoU in the frame of the first; exact where their angles agree."""
+    """Approximate each pair's IoU in the frame of the first; exact where their angles agree.
+
+    `second` is one list of boxes for all, or a list for each box of `first`.
+    """
     x, y, length, height, angle = first.T[..., None]
-    dx, dy = second[:, 0] - x, second[:, 1] - y
+    dx, dy = second[..., 0] - x, second[..., 1] - y
     cos, sin = np.cos(angle), np.sin(angle)
-    crosswise = np.abs(np.sin(second[:, 4] - angle)) > 0.707
-    other_length = np.where(crosswise, second[:, 3], second[:, 2])
-    other_height = np.where(crosswise, second[:, 2], second[:, 3])
+    crosswise = np.abs(np.sin(second[..., 4] - angle)) > 0.707
+    other_length = np.where(crosswise, second[..., 3], second[..., 2])
+    other_height = np.where(crosswise, second[..., 2], second[..., 3])
     shared = _shared(length, other_length, dx * cos + dy * sin) * _shared(
         height, other_height, dy * cos - dx * sin
     )
