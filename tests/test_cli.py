@@ -158,15 +158,33 @@ def test_scan_finds_uploads_by_content_and_echoes_no_password(plain_clip, tmp_pa
     assert result.returncode == 4 and "hunter2" not in result.stdout + result.stderr
 
 
-def test_scan_passes_over_no_file_in_silence(plain_clip, tmp_path):
-    (tmp_path / "upload123").write_bytes(plain_clip.read_bytes()[:30])
+@pytest.mark.parametrize("upload", ["upload123", "upload."])
+def test_scan_passes_over_no_file_in_silence(plain_clip, tmp_path, upload):
+    (tmp_path / upload).write_bytes(plain_clip.read_bytes()[:30])
     Image.new("RGB", (64, 64)).save(tmp_path / "photo.tiff")
     Image.new("RGB", (64, 64)).save(tmp_path / "photo.png")
     (tmp_path / "notes.txt").write_text("not an upload")
     result = run("scan", ".", "--contacts", cwd=tmp_path)
     verdicts = {row["name"]: row["verdict"] for row in map(json.loads, result.stdout.splitlines())}
-    assert verdicts == {"photo.png": "clean", "photo.tiff": "clean", "upload123": "incomplete"}
+    assert verdicts == {"photo.png": "clean", "photo.tiff": "clean", upload: "incomplete"}
     assert result.returncode == 1 and "1 file skipped" in result.stderr
+
+
+@pytest.mark.parametrize("command", [["search", "x", "--db"], ["extract", "x", "--second-reader"]])
+def test_a_file_that_cannot_be_reached_is_not_called_missing(tmp_path, command):
+    (tmp_path / "loop").symlink_to("loop")  # Root may open a locked folder, but not this.
+    result = run(*command, tmp_path / "loop/file")
+    assert result.returncode and "symbolic links" in result.stderr
+
+
+def test_a_usage_error_in_a_file_has_no_colours():
+    terminal, its_end = pty.openpty()
+    env = {name: value for name, value in os.environ.items() if "COLOR" not in name}
+    result = subprocess.run(
+        [*VIDTEXT, "extract"], stdout=its_end, stderr=subprocess.PIPE, env=env | {"TERM": "xterm"}
+    )
+    os.close(terminal), os.close(its_end)
+    assert b"usage" in result.stderr and b"\x1b" not in result.stderr
 
 
 def example(name, *arguments):

@@ -187,6 +187,7 @@ def test_health_metrics_and_openapi(served):
     assert 'vidtext_jobs{status="queued"} 0.0' in metrics
     body = served.client.get("/openapi.json").json()["paths"]["/v1/scan"]["post"]["requestBody"]
     assert {"file", "terms"} <= set(body["content"]["multipart/form-data"]["schema"]["properties"])
+    assert "$defs" not in served.client.get("/openapi.json").text
 
 
 def test_other_addresses_need_a_token(tmp_path):

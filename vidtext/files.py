@@ -23,6 +23,15 @@ def has_media_name(path: Path) -> bool:
     return path.suffix.lower() in MEDIA_SUFFIXES and not path.name.startswith("._")
 
 
+def is_missing(path: Path) -> bool:
+    """Unlike `Path.exists`, this raises where it cannot tell, as in a locked folder."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        return True
+    return False
+
+
 def files_below(folder: Path, on_error: Callable[[InputError], None]) -> Iterator[Path]:
     """Yield the files in and below a folder, in a fixed order, with those of linked folders."""
 

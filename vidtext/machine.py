@@ -5,4 +5,4 @@ import os
 
 def cores() -> int:
     """Count the cores that this process may use, which in a container may be few."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1

@@ -1,5 +1,8 @@
 """The result of reading one input, and its JSON form."""
 
+# Keeps `inspect.signature` working where a type is imported for checking only.
+from __future__ import annotations
+
 import json
 import os
 import re

@@ -18,6 +18,7 @@ from vidtext.media.logins import scrubbed
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        self.color = sys.stderr.isatty()  # argparse would go by standard output.
         super().error(printable(scrubbed(message, *sys.argv)))
 
 

@@ -152,10 +152,10 @@ def run_scan(given: argparse.Namespace) -> Status:
 
 def _may_be_upload(path: Path) -> bool:
     """Whether a file is owed a verdict even if it cannot be opened, as a raw photo or a cut MP4."""
-    is_picture = (mimetypes.guess_type(path)[0] or "").startswith(("image/", "video/"))
+    is_picture = (mimetypes.guess_file_type(path)[0] or "").startswith(("image/", "video/"))
     is_picture |= path.suffix.lower() in _OTHER_PICTURES
     return has_media_name(path) or (
-        (is_picture or not path.suffix) and not path.name.startswith(".")
+        (is_picture or path.suffix in ("", ".")) and not path.name.startswith(".")
     )
 
 

@@ -107,7 +107,7 @@ def run_worker(given: argparse.Namespace) -> Status:
         raise OptionError("give --broker redis://..., or set VIDTEXT_BROKER")
     roots = given.root or [Path.cwd()]
     if missing := [root for root in roots if not root.is_dir()]:
-        raise OptionError(f"{missing[0]}: --root must be a folder")
+        raise OptionError(f"{missing[0]}: --root must be a folder that can be opened")
     from vidtext.library.worker import Worker
 
     _log_without_passwords(given)

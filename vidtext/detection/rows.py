@@ -1,7 +1,6 @@
 """Joins word boxes into the rows that the recognizer reads as one strip."""
 
 import math
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean, median
@@ -121,7 +120,7 @@ def _slope(u: list[float], v: list[float], weights: list[float]) -> float:
     """Weighted least squares. For a few points, numpy's takes ten times as long."""
     middle = fmean(u, weights)
     pulls = [weight * (x - middle) for x, weight in zip(u, weights, strict=True)]
-    rise, run = (sum(map(operator.mul, pulls, values, strict=True)) for values in (v, u))
+    rise, run = math.sumprod(pulls, v), math.sumprod(pulls, u)
     return rise / run
 
 

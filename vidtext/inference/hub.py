@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from vidtext.errors import ModelError
+from vidtext.files import is_missing
 
 SHORT_NAMES = {"ppocr": "PaddlePaddle/PP-OCRv6_small_rec_onnx"}
 GRAPH, SETTINGS = "inference.onnx", "inference.yml"
@@ -14,8 +15,11 @@ _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.onnx)")
 def find_model(name: str | os.PathLike[str]) -> Path:
     """Return the ONNX file for a short name, a Hugging Face id, or a path to it or its folder."""
     path = Path(name)
-    if path.exists():
-        return path / GRAPH if path.is_dir() else path
+    try:
+        if not is_missing(path):
+            return path / GRAPH if path.is_dir() else path
+    except OSError as error:
+        raise ModelError(f"{name}: {error.strerror}") from None
     repository = SHORT_NAMES.get(name, name) if isinstance(name, str) else ""
     if not _HUB_ID.fullmatch(repository):
         raise ModelError(

@@ -15,6 +15,7 @@ import sqlalchemy as sql
 from sqlalchemy.dialects import postgresql, sqlite
 
 from vidtext.errors import LibraryError, OptionError, VidtextError
+from vidtext.files import is_missing
 from vidtext.library.passages import records
 from vidtext.media.logins import escaped_login, redacted, scrubbed
 from vidtext.transcript import Transcript
@@ -266,7 +267,7 @@ def _engine_for(location: str, create: bool) -> sql.Engine:
             f"Python has {sqlite3.sqlite_version}"
         )
     path = Path(rest.removeprefix("/") if is_url else location).expanduser()
-    if not path.exists():
+    if is_missing(path):
         if not create:
             raise LibraryError(f"{path}: there is no library here yet; run `vidtext index` first")
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -28,7 +28,6 @@ _FORMATS = (
 _MOTION_JPEG = "mjpeg,jpeg_pipe"  # They would also take any PDF or archive that holds a photo.
 STREAMED_AVI_FRAMES = 2**30  # What an AVI declares that was written to a pipe.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop the transparency.
-ODD_TAGS = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def name_of(media: Media) -> str:
@@ -94,12 +93,11 @@ def open_container(file: IO[bytes], name: str, max_pixels: int, **demuxer: str) 
     formats = _MOTION_JPEG if head == b"\xff\xd8" else _FORMATS
     allowed = {"format_whitelist": formats, "protocol_whitelist": "none", **demuxer}
     try:
-        container: InputContainer = av.open(  # type: ignore[call-overload]
+        container: InputContainer = av.open(
             _Nameless(file),
             "r",
             container_options=allowed,
             options=pixel_limit(max_pixels),
-            **ODD_TAGS,
         )
     except av.FFmpegError, OSError:
         raise InputError(

@@ -13,7 +13,6 @@ from PIL import Image
 
 from vidtext.errors import LimitError
 from vidtext.inference.pixels import CELL, Pixels
-from vidtext.media.filters import FilterGraph
 
 COLOUR_TAGS = ("colorspace", "color_primaries", "color_trc")
 _THUMBNAIL_PIXELS = 320 * 176
@@ -68,20 +67,13 @@ class Presentation:
 
     @classmethod
     def of(cls, picture: av.VideoFrame, pixel_aspect: float) -> Presentation:
-        matrix = _without_colour_profile(picture).side_data.get("DISPLAYMATRIX")
+        matrix = picture.side_data.get("DISPLAYMATRIX")
         if matrix is None:
             return cls(pixel_aspect)
         a, b, _, c, d, *_ = struct.unpack("9i", bytes(matrix))
         mirrored = a * d - b * c < 0
         quarters = np.arctan2(-b, -a if mirrored else a) / (np.pi / 2)
         return cls(pixel_aspect, round(quarters) % 4, mirrored)
-
-
-def _without_colour_profile(picture: av.VideoFrame) -> av.VideoFrame:
-    """Make `side_data` safe to touch. PyAV 18 frees an entry's metadata twice, which kills the
-    process; the colour profile of PNG-coded video is the one entry that decoders give any."""
-    graph = FilterGraph(picture, "sidedata", "mode=delete:type=ICC_PROFILE")
-    return graph.filter(picture)[0]
 
 
 class Frame:

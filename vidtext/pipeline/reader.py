@@ -1,6 +1,7 @@
 """Reads what the tracker asks for, and decides which doubtful rows are worth more tries."""
 
 from collections.abc import Callable
+from itertools import batched
 
 from vidtext.geometry import Rect, RectIndex, shared
 from vidtext.media.frame import Frame
@@ -23,10 +24,9 @@ class Reader:
     def __call__(self, frame: Frame, requests: list[Request]) -> list[Reading]:
         """Return a reading for each request; for only the first ones, if the run must stop."""
         readings: list[Reading] = []
-        for start in range(0, len(requests), _BATCH):
+        for batch in batched(requests, _BATCH, strict=False):
             if self._must_stop():
                 break
-            batch = requests[start : start + _BATCH]
             plain = [r.rect for r in batch if not (r.attempt or r.frame)]
             first = iter(self.rows.read(frame, plain))
             for request in batch:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import batched
 from typing import Protocol
 
 import numpy as np
@@ -46,14 +47,13 @@ def resized(crop: Image.Image, height: int, stretch: float) -> Pixels:
     return np.asarray(crop.resize((width, height), Image.Resampling.BICUBIC))
 
 
-def batches_by_width(strips: list[Pixels], step: int) -> Iterator[list[int]]:
+def batches_by_width(strips: list[Pixels], step: int) -> Iterator[tuple[int, ...]]:
     """Group strips by padded width, so that a reading never depends on what it was batched with."""
     by_width = defaultdict(list)
     for index, strip in enumerate(strips):
         by_width[-(-strip.shape[1] // step) * step].append(index)
     for width, indices in by_width.items():
-        size = max(1, _COLUMNS_PER_BATCH // width)
-        yield from (indices[start : start + size] for start in range(0, len(indices), size))
+        yield from batched(indices, max(1, _COLUMNS_PER_BATCH // width), strict=False)
 
 
 class OwnRecognizer:

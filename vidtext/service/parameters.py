@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -14,8 +14,10 @@ from vidtext.options import Limits, Options
 from vidtext.service.forms import Form
 
 _TERM_FILES = ("terms", "allow")
-type _CommaList[Item] = Annotated[
-    list[Item],
+# Not a `type` statement, which OpenAPI would show as a reference that `as_form` leaves behind.
+_Item = TypeVar("_Item")
+_CommaList = Annotated[
+    list[_Item],
     BeforeValidator(lambda given: ",".join(given).replace(",", " ").split()),
 ]
 Format = Literal[*registry.EXTENSIONS]  # type: ignore[valid-type]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import av
 from av.container import InputContainer
 
-from vidtext.media.container import ODD_TAGS, pixel_limit
+from vidtext.media.container import pixel_limit
 
 BAD_LOGIN = "the server refused the user name or password"
 NOT_PUBLISHED = "nothing is published at this address"
@@ -50,13 +50,12 @@ def open_live(
     source: str | Feed, max_pixels: int, settings: dict[str, str], **arguments: Any
 ) -> InputContainer:
     """`settings` must hold the protocols that FFmpeg may use, and `arguments` or it the formats."""
-    container: InputContainer = av.open(  # type: ignore[call-overload]
+    container: InputContainer = av.open(
         source,
         "r",
         container_options={"fpsprobesize": "0", "analyzeduration": "2000000", **settings},
         options=pixel_limit(max_pixels),
         **arguments,
-        **ODD_TAGS,
     )
     return container
 

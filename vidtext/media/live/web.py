@@ -57,6 +57,7 @@ class Web:
                     data = data[span.start : span.stop]
                 return data, response.url
         except HTTPError as error:
+            error.close()
             if error.code in (401, 403) and url == self.url:
                 raise StreamError(BAD_LOGIN) from None
             answer = f"the server answered with status {error.code}"
