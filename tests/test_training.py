@@ -125,10 +125,12 @@ def test_the_detector_learns_in_bfloat16_as_in_float(data):
 
 
 def test_an_alphabet_can_grow():
-    old, new = Classifier(4, "abc"), Classifier(4, "cxa")
+    old, new = Classifier(4, "abc"), Classifier(4, "cxab")
     torch.nn.init.normal_(old.weight)
+    torch.nn.init.constant_(old.bias, -9)
     new.load_state_dict(old.state_dict())
-    assert new.weight[[2, 0]].equal(old.weight[[0, 2]]) and not new.weight[1].any()
+    assert new.weight[[2, 0]].equal(old.weight[[0, 2]])
+    assert 1 not in new(torch.randn(50, 4)).argmax(1)
 
 
 def test_crops_of_one_picture_are_held_out_together():

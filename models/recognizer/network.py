@@ -12,7 +12,6 @@ from vidtext.inference.pixels import CJK_TAPS
 from vidtext.text.alphabet import SYMBOLS, UNKNOWN
 
 Pair = tuple[int, int]
-_NEW_SYMBOL_BIAS = -2.0  # Low, so that a new symbol takes little from those already learned.
 
 
 def _convolution(inputs: int, outputs: int, kernel: Pair, stride: Pair = (1, 1)) -> nn.Sequential:
@@ -52,7 +51,7 @@ class Classifier(nn.Linear):
         super().__init__(inputs, len(symbols))
         self.symbols = tuple(symbols)
         nn.init.zeros_(self.weight)
-        nn.init.constant_(self.bias, _NEW_SYMBOL_BIAS)
+        nn.init.zeros_(self.bias)
 
     def get_extra_state(self) -> Tensor:
         return torch.tensor([ord(symbol or "\0") for symbol in self.symbols], dtype=torch.int32)
@@ -63,10 +62,10 @@ class Classifier(nn.Linear):
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *rest: Any) -> None:
         stored = {code: row for row, code in enumerate(state[prefix + "_extra_state"].tolist())}
         rows = torch.tensor([stored.get(code, -1) for code in self.get_extra_state().tolist()])
-        for name, fresh in self.named_parameters():
-            merged = fresh.detach().clone()
-            merged[rows >= 0] = state[prefix + name][rows[rows >= 0]].to(merged)
-            state[prefix + name] = merged
+        for name in ("weight", "bias"):
+            # A new symbol starts as the mean of the others, so that it outscores none that is read.
+            known = state[prefix + name]
+            state[prefix + name] = torch.cat([known, known.mean(0, keepdim=True)])[rows]
         super()._load_from_state_dict(state, prefix, *rest)
 
 
