@@ -15,6 +15,7 @@ from vidtext.detection.rows import Row
 from vidtext.formats import registry
 from vidtext.geometry import Pose, Rect
 from vidtext.text.alphabet import UNKNOWN
+from vidtext.tracking.layers import Cutout
 from vidtext.tracking.observation import Observation
 from vidtext.tracking.transitions import without_ghosts
 
@@ -460,3 +461,13 @@ def test_the_faint_ends_of_a_dissolving_line_are_left_out(strength, kept):
     for end in (grey[:, : 40 + 5 * PITCH], grey[:, 40 + 12 * PITCH :]):
         end[:] = 30 + strength * (end - 30)
     assert without_ghosts(seen, grey).text.symbols == kept
+
+
+@pytest.mark.parametrize(("probability", "is_kept"), [(0.85, True), (0.98, False)])
+def test_a_row_s_clean_pixels_outlast_a_more_doubtful_reading(probability, is_kept):
+    def seen_with(probability):
+        world = World([Drawn("amber brook", 40, 100, probability=probability)], 0)
+        return world.frame, Observation.of(world.frame, world.read(world.detect()[0].rect), 1)
+
+    cutout = Cutout(*seen_with(0.99), Pose())
+    assert cutout.is_cleaner_than(seen_with(probability)[1], after_alarm=False) == is_kept
