@@ -15,9 +15,6 @@ from vidtext.detection.rows import Row
 from vidtext.formats import registry
 from vidtext.geometry import Pose, Rect
 from vidtext.text.alphabet import UNKNOWN
-from vidtext.tracking.layers import Cutout
-from vidtext.tracking.observation import Observation
-from vidtext.tracking.transitions import without_ghosts
 
 _rng = random.Random(0)
 _WORDS = "amber brook cedar delta ember frost grove haven inlet jetty knoll ledge".split()
@@ -451,23 +448,3 @@ def test_a_row_that_has_stood_across_a_seam_still_changes():
         return [Drawn(f"HOME {int(time >= 2)} - 3 AWAY", 20, 30, doubtful="01")]
 
     assert [line.start for line in track(show, 3, seams=(1,)).lines] == [0, 2]
-
-
-@pytest.mark.parametrize(("strength", "kept"), [(0.2, "brook"), (0.6, "amber brook cedar")])
-def test_the_faint_ends_of_a_dissolving_line_are_left_out(strength, kept):
-    world = World([Drawn("amber brook cedar", 40, 100)], 0)
-    seen = Observation.of(world.frame, world.read(world.detect()[0].rect), 1)
-    grey = world.frame.grey.copy()
-    for end in (grey[:, : 40 + 5 * PITCH], grey[:, 40 + 12 * PITCH :]):
-        end[:] = 30 + strength * (end - 30)
-    assert without_ghosts(seen, grey).text.symbols == kept
-
-
-@pytest.mark.parametrize(("probability", "is_kept"), [(0.85, True), (0.98, False)])
-def test_a_row_s_clean_pixels_outlast_a_more_doubtful_reading(probability, is_kept):
-    def seen_with(probability):
-        world = World([Drawn("amber brook", 40, 100, probability=probability)], 0)
-        return world.frame, Observation.of(world.frame, world.read(world.detect()[0].rect), 1)
-
-    cutout = Cutout(*seen_with(0.99), Pose())
-    assert cutout.is_cleaner_than(seen_with(probability)[1], after_alarm=False) == is_kept

@@ -48,7 +48,8 @@ class Follower:
         self._edges = Edges(frame, self.rect, self.strokes)
 
     def take_strokes(self, frame: Frame, seen: Observation) -> None:
-        if not (self.cutout and self.cutout.is_cleaner_than(seen, self.changed)):
+        # After a false alarm, something may lie on the row. Then the older pixels are cleaner.
+        if not (self.cutout and self.changed and seen.text.symbols == self.cutout.symbols):
             is_clean = seen.text.legibility > SURE and not seen.rect.angle
             self.cutout = Cutout(frame, seen, self.pose) if is_clean else None
         self.seen, self.read_at, self.read_rect = seen, frame.time, seen.rect

@@ -59,13 +59,7 @@ class Cutout:
         margin = 0.05 * seen.rect.height + 1.5  # For an outline, but short of the next row.
         pixels, left, top = part_under(frame.colour, seen.rect.grown(margin, margin))
         self._pixels, self._corner = pixels.copy(), complex(left, top)
-        self._seen, self._pose = seen, pose
-
-    def is_cleaner_than(self, seen: Observation, after_alarm: bool) -> bool:
-        """Something may lie on a row that reads the same after an alarm, or with a new doubt."""
-        then, now = self._seen.text, seen.text
-        is_in_doubt = now.confidence < then.confidence - p.NEW_DOUBT
-        return now.symbols == then.symbols and (after_alarm or is_in_doubt)
+        self._seen, self._pose, self.symbols = seen, pose, seen.text.symbols
 
     def fits(self, pose: Pose) -> bool:
         """Whether the row has only shifted since, without a zoom or roll."""

@@ -14,7 +14,6 @@ ALARM_STEP = 0.1  # Added to that by each alarm that proves false.
 ALARM_HALF_LIFE, MOST_ALARMS = 3.0, 2.5  # With more false ones, a row is noisy.
 MOTION_SLACK = 0.4  # Added while a row moves, as blur and rounding also cost pairs.
 MUCH_WORSE = 0.6  # Times the track's confidence: a reading below this shows a blend or an obstacle.
-NEW_DOUBT = 0.05  # A row that reads this much less surely than before may have something on it.
 FADED, FADING_STEP = 0.08, 0.01  # Shares of the contrast by which ink has changed, and in a frame.
 LONGEST_FADE, BLENDED_VOTE = 1.0, 0.15  # Readings made during a fade keep this much weight.
 GHOST = 0.35  # Of a row's contrast. In a dissolve, fainter letters are the other line's.
